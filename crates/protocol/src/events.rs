@@ -1,0 +1,43 @@
+//! The one stream that every view of a run consumes.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Failure, FileResult};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Event {
+    RunStarted(RunStart),
+    /// A worker took up this file. A file whose results are all reused never starts.
+    FileStarted { path: String },
+    FileFinished(Arc<FileResult>),
+    /// A failure that belongs to no file, such as a global set-up that threw or finding no test. The run is red.
+    RunFailed(Failure),
+    RunFinished(RunEnd),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunStart {
+    /// The project's folder, as an absolute path.
+    pub root: String,
+    /// How many files the run will report, unless it is cut short.
+    pub files: u32,
+    /// Milliseconds since the Unix epoch.
+    pub started_at_ms: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunEnd {
+    pub duration_ms: f64,
+    pub ending: Ending,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    Complete,
+    /// `--bail` stopped the run.
+    Bailed,
+    /// A newer save, or the user, stopped the run.
+    Cancelled,
+}
