@@ -1,0 +1,47 @@
+// Installs the public suites from npm, each by its recipe in ../suites.
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { progress } from "./table.mjs";
+
+const RECIPES = path.join(import.meta.dirname, "../suites");
+const INSTALLED = path.resolve(process.env.GREENROOM_BENCH_DIR ?? path.join(os.tmpdir(), "greenroom-bench"));
+
+/** The suites with these names, or all of them, ready to be copied. One with no `bunFlags` cannot run under bun. */
+export function loadSuites(names) {
+  const known = fs.readdirSync(RECIPES).sort();
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown) throw new Error(`there is no suite named ${unknown}; choose from ${known.join(", ")}`);
+
+  return (names.length > 0 ? names : known).map((name) => {
+    const { bench } = JSON.parse(fs.readFileSync(path.join(RECIPES, name, "package.json"), "utf8"));
+    const suite = { name, folder: path.join(INSTALLED, name), ...bench };
+    // npm writes the lockfile last, so an interrupted installation is done again.
+    if (!fs.existsSync(path.join(suite.folder, "package-lock.json"))) install(suite);
+    return suite;
+  });
+}
+
+function install(suite) {
+  progress(`installing ${suite.package} in ${suite.folder}`);
+  fs.cpSync(path.join(RECIPES, suite.name), suite.folder, { recursive: true });
+  const shell = (program, ...args) => execFileSync(program, args, { cwd: suite.folder, encoding: "utf8" }).trim();
+
+  // These packages publish their sources, tests included.
+  const archive = shell("npm", "pack", "--silent", suite.package);
+  shell("tar", "-xzf", archive, "--strip-components=1", "package/src");
+  fs.rmSync(path.join(suite.folder, archive));
+
+  modernizeSnapshots(path.join(suite.folder, "src"));
+  shell("npm", "install", "--ignore-scripts", "--legacy-peer-deps", "--no-audit", "--no-fund");
+}
+
+/** Jest 30 rejects a snapshot file whose first line has the link that Jest 29 wrote. */
+function modernizeSnapshots(folder) {
+  const header = "// Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing";
+  for (const name of fs.readdirSync(folder, { recursive: true }).filter((entry) => entry.endsWith(".snap"))) {
+    const file = path.join(folder, name);
+    fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace(/^\/\/ Jest Snapshot v1, .*/, header));
+  }
+}

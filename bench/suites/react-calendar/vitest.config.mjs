@@ -1,0 +1,7 @@
+export default {
+  test: {
+    environment: "jsdom",
+    include: ["src/**/*.{test,spec}.{ts,tsx}"],
+    setupFiles: ["./setup.mjs"],
+  },
+};
