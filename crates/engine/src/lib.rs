@@ -1,0 +1,20 @@
+//! Runs tests: the scheduler, the Node processes and the project server. Emits events and prints nothing.
+
+mod attempt;
+mod channel;
+mod configs;
+mod engine;
+mod explain;
+mod helper;
+mod install;
+mod os;
+mod plan;
+mod process;
+mod records;
+mod run;
+mod schedule;
+mod server;
+mod setup;
+mod site;
+
+pub use server::{Canceller, Client, serve};

@@ -1,0 +1,13 @@
+//! What each result rests on, and whether it still holds. Never runs a test, and when in doubt says no.
+
+mod basis;
+mod input;
+mod ledger;
+mod reach;
+mod record;
+mod shelf;
+
+pub use basis::{Basis, Trace, names_hash};
+pub use input::{Input, Present, lookup_hash};
+pub use ledger::{Ledger, Standing};
+pub use record::{Place, Record, Staleness};

@@ -1,0 +1,23 @@
+//! Resolves, compiles and fingerprints modules. Never runs JavaScript: what only a project's own plugin can
+//! do is asked of whoever implements `Plugins`.
+
+mod assets;
+mod compile;
+mod glob;
+mod graph;
+mod lookup;
+mod module;
+mod pattern;
+mod plugins;
+mod resolve;
+mod rules;
+mod text;
+
+pub use compile::outline::{Need, Outline, Part};
+pub use compile::{Anchor, Survey, survey};
+pub use glob::Glob;
+pub use graph::{Graph, Modules};
+pub use module::{Module, Version};
+pub use pattern::Pattern;
+pub use plugins::{Plugins, Witnessed};
+pub use rules::{Alias, Css, Foreign, Jsx, Rules};

@@ -1,0 +1,16 @@
+//! What a project is: its configuration, its test files, and when its files are saved.
+//! Never runs JavaScript: configuration is evaluated by whoever implements `Evaluator`.
+
+mod defaults;
+mod discover;
+mod jest;
+mod options;
+mod own;
+mod vitest;
+mod watch;
+mod workspace;
+
+pub use discover::{Finder, TestFile};
+pub use own::AutoRun;
+pub use watch::Watcher;
+pub use workspace::{Evaluation, Evaluator, Project, Workspace, find_root};

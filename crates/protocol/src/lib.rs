@@ -2,7 +2,15 @@
 //! Never does I/O. The runtime's TypeScript types are generated from these.
 
 mod events;
+mod helper;
+mod requests;
 mod results;
+mod settings;
+mod worker;
 
 pub use events::*;
+pub use helper::*;
+pub use requests::*;
 pub use results::*;
+pub use settings::*;
+pub use worker::*;

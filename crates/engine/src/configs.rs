@@ -1,0 +1,156 @@
+//! Evaluates configurations, caches each by what it read, and keeps the helpers that hold their plugins.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use greenroom_disk::{Fact, Hash, hash_of};
+use greenroom_modules::{Plugins, Witnessed};
+use greenroom_project::{Evaluation, Evaluator};
+use greenroom_protocol::{Aspect, ConfigKind, ConfigSource, Evaluated, Failure, PluginOutput, Task};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::helper::{Helper, PATIENCE};
+use crate::process::Launcher;
+
+/// Packages that a configuration loads are not followed file by file, so these stand for them.
+const LOCKFILES: [&str; 6] =
+    ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "node_modules/.package-lock.json", "node_modules/.modules.yaml"];
+
+pub struct Configs {
+    launcher: Arc<Launcher>,
+    /// The environment of the current caller.
+    pub env: BTreeMap<String, String>,
+    known: FxHashMap<ConfigSource, (Stored, Arc<Evaluation>, Arc<Host>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    /// An `Evaluated`, as JSON. Absent from the disk if it holds the value of an environment variable.
+    json: String,
+    facts: Vec<Fact>,
+    env: Vec<(String, Hash)>,
+    env_names: Option<Hash>,
+}
+
+impl Stored {
+    fn holds(&self, launcher: &Launcher, env: &BTreeMap<String, String>) -> bool {
+        self.env.iter().all(|(name, hash)| hash_of(env.get(name)) == *hash)
+            && self.env_names.is_none_or(|hash| hash == greenroom_impact::names_hash(env))
+            && self.facts.iter().all(|fact| launcher.modules.disk().holds(fact))
+    }
+}
+
+impl Configs {
+    pub fn new(launcher: Arc<Launcher>) -> Self {
+        Self { launcher, env: BTreeMap::new(), known: FxHashMap::default() }
+    }
+
+    pub fn plugins(&self, source: &ConfigSource) -> Option<Arc<dyn Plugins>> {
+        Some(self.known.get(source)?.2.clone())
+    }
+}
+
+impl Evaluator for Configs {
+    fn evaluate(&mut self, source: &ConfigSource) -> Result<Arc<Evaluation>, Failure> {
+        let (launcher, env) = (&self.launcher, &self.env);
+        if let Some((_, evaluation, _)) = self.known.get(source).filter(|(stored, ..)| stored.holds(launcher, env)) {
+            return Ok(evaluation.clone());
+        }
+        let host = Host { launcher: launcher.clone(), source: source.clone(), env: env.clone(), helper: Mutex::default() };
+        let (slot, key) = (hash_of(source), launcher.node.identity);
+        let stored = match launcher.cache.get::<Stored>("configs", slot, key).filter(|stored| stored.holds(launcher, env)) {
+            Some(stored) => stored,
+            None => {
+                let stored = host.evaluate()?;
+                // A secret from the shell must not end up in a cache, which CI systems keep and share.
+                let is_copied = |(name, _): &(String, Hash)| {
+                    env.get(name).is_some_and(|value| value.len() >= 8 && !value.starts_with('/') && stored.json.contains(value))
+                };
+                if !stored.env.iter().any(is_copied) {
+                    launcher.cache.put("configs", slot, key, &stored);
+                }
+                stored
+            }
+        };
+        let evaluated: Evaluated = serde_json::from_str(&stored.json).map_err(|error| Failure::new("InternalError", error.to_string()))?;
+        // What plugins do is not in the data, so there all that went into making them counts.
+        let fingerprint = hash_of((&stored.json, evaluated.plugins.then_some((&stored.facts, &stored.env))));
+        let evaluation = Arc::new(Evaluation { evaluated, fingerprint });
+        self.known.insert(source.clone(), (stored, evaluation.clone(), Arc::new(host)));
+        Ok(evaluation)
+    }
+}
+
+/// Runs one configuration's plugins, in a helper that starts only when the cache has no answer.
+struct Host {
+    launcher: Arc<Launcher>,
+    source: ConfigSource,
+    env: BTreeMap<String, String>,
+    /// With the epoch in which it was last known to be current.
+    helper: Mutex<Option<(Helper, u64)>>,
+}
+
+impl Host {
+    fn start(&self) -> Result<(Helper, Evaluated), Failure> {
+        let mut helper = Helper::spawn(&self.launcher, &self.env)?;
+        let module = self.source.file.as_ref().map(|file| self.launcher.modules.module(&self.launcher.tools, file).handle);
+        let evaluated = helper.ask(Task::Evaluate { source: self.source.clone(), module }, PATIENCE, &AtomicBool::new(false));
+        let evaluated = evaluated.map_err(|mut failure| {
+            let file = self.source.file.clone().unwrap_or_default();
+            failure.message = format!("the configuration cannot be loaded: {}", failure.message);
+            if failure.frames.is_empty() && !file.is_empty() { failure.at(file, 1, 1) } else { failure }
+        })?;
+        Ok((helper, evaluated))
+    }
+
+    fn evaluate(&self) -> Result<Stored, Failure> {
+        let (mut helper, evaluated) = self.start()?;
+        let disk = self.launcher.modules.disk();
+        let mut facts = helper.facts();
+        helper.forget_facts();
+        let folders = Path::new(&self.source.folder).ancestors().filter(|folder| folder.join("package.json").is_file());
+        facts.extend(folders.flat_map(|folder| LOCKFILES.map(|name| disk.fact(Aspect::Content, &folder.join(name)))));
+        facts.sort_by(|a, b| (&a.path, a.aspect).cmp(&(&b.path, b.aspect)));
+        let stored = Stored {
+            json: serde_json::to_string(&evaluated).expect("it came from JSON"),
+            facts,
+            env: helper.seen.env.iter().map(|name| (name.clone(), hash_of(self.env.get(name)))).collect(),
+            env_names: helper.seen.env_names.then(|| greenroom_impact::names_hash(&self.env)),
+        };
+        if evaluated.plugins && self.source.kind != ConfigKind::Greenroom {
+            *self.helper.lock() = Some((helper, disk.epoch()));
+        }
+        Ok(stored)
+    }
+
+    fn ask<T: DeserializeOwned>(&self, task: Task) -> Result<Witnessed<T>, Failure> {
+        let (mut slot, epoch) = (self.helper.lock(), self.launcher.modules.disk().epoch());
+        let current = slot.take().filter(|(helper, checked)| *checked == epoch || helper.is_current());
+        let mut helper = match current {
+            Some((helper, _)) => helper,
+            None => {
+                let (mut helper, _) = self.start()?;
+                helper.forget_facts();
+                helper
+            }
+        };
+        let answer = helper.ask(task, PATIENCE, &AtomicBool::new(false)).map(|value| Witnessed { value, facts: helper.facts() });
+        *slot = (answer.is_ok() || helper.is_current()).then_some((helper, epoch));
+        answer
+    }
+}
+
+impl Plugins for Host {
+    fn transform(&self, id: &str, source: Option<&str>, web: bool) -> Result<Witnessed<Option<PluginOutput>>, Failure> {
+        self.ask(Task::Transform { id: id.to_owned(), source: source.map(str::to_owned), web })
+    }
+
+    fn resolve(&self, importer: &str, specifier: &str, web: bool) -> Result<Witnessed<Option<String>>, Failure> {
+        self.ask(Task::Resolve { importer: importer.to_owned(), specifier: specifier.to_owned(), web })
+    }
+}

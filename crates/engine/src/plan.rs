@@ -1,0 +1,142 @@
+//! Which test files a command is about, and where each of their units stands.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use greenroom_disk::{Hash, hash_of};
+use greenroom_impact::{Present, Standing};
+use greenroom_modules::Graph;
+use greenroom_project::TestFile;
+use greenroom_protocol::{Caller, Context, Failure, FileResult, Run, Status, TestResult};
+use rustc_hash::FxHashSet;
+
+use crate::engine::{Engine, now_ms};
+use crate::site::Site;
+
+/// One project in one command.
+pub struct Stage {
+    pub site: Arc<Site>,
+    /// What workers are told, less the modules, which depend on each file's graph.
+    pub context: Context,
+    /// Stands for whatever else can change a verdict in this project.
+    pub fingerprint: Hash,
+    graphs: [Arc<Graph>; 3],
+}
+
+pub struct Entry {
+    pub stage: Arc<Stage>,
+    pub file: Arc<TestFile>,
+    /// Names the file in the ledger.
+    pub key: Hash,
+    pub fingerprint: Hash,
+    pub standings: Vec<Standing>,
+}
+
+impl Engine {
+    pub fn present<'p>(&'p self, stage: &'p Stage) -> Present<'p> {
+        let Context { env, ci, .. } = &stage.context;
+        Present { root: &self.root, modules: &self.launcher.modules, graphs: &stage.graphs, env, ci: *ci, now: now_ms() / 1000 }
+    }
+
+    pub fn chosen_sites(&self, names: &[String]) -> Result<Vec<Arc<Site>>, Failure> {
+        let name = |site: &Arc<Site>| site.project.settings.name.clone().unwrap_or_default();
+        let matches = |wanted: &str, site| greenroom_modules::Glob::new(wanted, "/").is_ok_and(|glob| glob.is_match(&format!("/{}", name(site))));
+        if let Some(unknown) = names.iter().find(|wanted| !self.sites.iter().any(|site| matches(wanted, site))) {
+            let known: Vec<_> = self.sites.iter().map(name).filter(|name| !name.is_empty()).collect();
+            let hint = if known.is_empty() { "the configuration names no projects".to_owned() } else { format!("the projects are: {}", known.join(", ")) };
+            return Err(Failure::new("UsageError", format!("there is no project `{unknown}`")).hint(hint));
+        }
+        Ok(self.sites.iter().filter(|site| names.is_empty() || names.iter().any(|wanted| matches(wanted, site))).cloned().collect())
+    }
+
+    /// The files that the run selects. Their standings are filled in only if `judge` is set.
+    pub fn entries(&self, caller: &Caller, run: &Run, judge: bool) -> Result<Vec<Entry>, Failure> {
+        let filters: Vec<_> = run.filters.iter().map(|filter| (filter, caller.folder.join(filter).canonicalize().ok())).collect();
+        let is_selected = |path: &str| {
+            filters.is_empty()
+                || filters.iter().any(|(text, real)| match real {
+                    Some(real) => Path::new(path).starts_with(real),
+                    None => path.strip_prefix(&self.root).unwrap_or(path).to_lowercase().contains(&text.to_lowercase()),
+                })
+        };
+        let (disk, mut ledger) = (self.launcher.modules.disk(), self.ledger.lock());
+        let found: Vec<_> = self.chosen_sites(&run.projects)?.into_iter().map(|site| {
+            let files = site.finder.lock().find(disk, &site.project);
+            (site, files)
+        }).collect();
+        let mut claimed: FxHashSet<&str> = found.iter().flat_map(|(_, files)| files).filter(|it| it.included).map(|it| it.path.as_str()).collect();
+        let mut entries = Vec::new();
+        for (site, files) in &found {
+            let stage = Arc::new(self.stage(site.clone(), caller, run));
+            let present = self.present(&stage);
+            for file in files.iter().filter(|file| (file.included || claimed.insert(&file.path)) && is_selected(&file.path)) {
+                let key = hash_of((&site.project.settings.name, &file.path));
+                let fingerprint = hash_of((stage.fingerprint, &file.environment, &file.environment_options, file.function_tests));
+                let standings = if judge { ledger.standings(key, fingerprint, &present) } else { Vec::new() };
+                entries.push(Entry { stage: stage.clone(), file: file.clone(), key, fingerprint, standings });
+            }
+        }
+        Ok(entries)
+    }
+
+    fn stage(&self, site: Arc<Site>, caller: &Caller, run: &Run) -> Stage {
+        let (project, prepared) = (&site.project, &self.setup.prepared);
+        let layers = [&project.default_env, &caller.env, &prepared.env, &project.env];
+        let env: BTreeMap<_, _> = layers.into_iter().flat_map(Clone::clone).collect();
+        let mut settings = project.settings.clone();
+        settings.provided.extend(prepared.provided.clone());
+        if let Some(retry) = run.retry {
+            settings.retry = retry.into();
+        }
+        // Which file a setting names can change while the configuration does not.
+        let names = project.setup_files.iter().chain(&project.serializers);
+        let named: Vec<_> = names.map(|name| site.named(&self.launcher, &site.graphs[0], name).map(|it| it.key_hash).ok()).collect();
+        let provided = serde_json::to_string(&settings.provided).unwrap_or_default();
+        let fingerprint = hash_of((project.fingerprint, self.launcher.node.identity, caller.is_ci(), run.retry, provided, named));
+        let context = Context {
+            settings,
+            env,
+            ci: caller.is_ci(),
+            setup_files: Vec::new(),
+            serializers: Vec::new(),
+            spy: None,
+            update_snapshots: run.update_snapshots,
+            name_pattern: run.name_pattern.clone().or(project.name_pattern.clone()),
+            sandbox: run.on_save.then(|| self.auto_run.allow.clone()),
+        };
+        let graphs = [site.graphs[0].clone(), site.graphs[1].clone(), self.launcher.tools.clone()];
+        Stage { site, context, fingerprint, graphs }
+    }
+}
+
+impl Entry {
+    pub fn blank(&self) -> FileResult {
+        FileResult { path: self.file.path.clone(), project: self.stage.context.settings.name.clone(), ..FileResult::default() }
+    }
+
+    /// What is known of the file without running it.
+    pub fn known(&self) -> FileResult {
+        let mut result = self.blank();
+        self.standings.iter().for_each(|standing| add_known(&mut result, standing));
+        result
+    }
+}
+
+/// Adds a unit that did not run: its result if that holds, and otherwise its tests, stale.
+pub fn add_known(result: &mut FileResult, standing: &Standing) {
+    let tests = standing.record.iter().flat_map(|record| &record.tests);
+    match (&standing.record, &standing.staleness) {
+        (Some(record), _) if !standing.is_changed() => {
+            result.tests.extend(tests.map(|test| TestResult { reused: true, ..test.clone() }));
+            result.failures.extend(record.failures.iter().cloned());
+            result.output.extend(record.output.iter().cloned());
+        }
+        (_, staleness) => {
+            let note = staleness.as_ref().map(ToString::to_string);
+            let stale = |test: &TestResult| TestResult { note: note.clone(), ..TestResult::new(test.ancestors.clone(), test.title.clone(), Status::Stale) };
+            result.tests.extend(tests.map(stale));
+            result.stale = result.stale.take().or(note);
+        }
+    }
+}

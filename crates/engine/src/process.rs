@@ -1,0 +1,256 @@
+//! One Node process, and the questions that any such process may ask while it works.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use greenroom_disk::{Cache, Hash, Watched, hash_of};
+use greenroom_impact::{Input, Place, lookup_hash};
+use greenroom_modules::{Graph, Module, Modules, Version};
+use greenroom_protocol::{Answer, Command, Failure, Found, Frame, Handle, Lookup, Message};
+use parking_lot::Mutex;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use crate::channel::{Channel, send};
+use crate::install::Node;
+use crate::os;
+
+/// V8 would drop the compiled form of code that one file does not use, and collect garbage far too often.
+const NODE_FLAGS: [&str; 3] = ["--no-flush-bytecode", "--min-semi-space-size=16", "--max-semi-space-size=32"];
+const LOG_LIMIT: u64 = 64 << 10;
+
+/// What it takes to start Node processes and answer them.
+pub struct Launcher {
+    pub root: PathBuf,
+    pub runtime: PathBuf,
+    pub node: Node,
+    pub cache: Cache,
+    pub modules: Arc<Modules>,
+    /// The graph of what plain Node would load.
+    pub tools: Arc<Graph>,
+    /// Modules whose V8 code some process has been asked to save.
+    pub saving: Mutex<FxHashSet<(Handle, Hash)>>,
+}
+
+pub struct Process {
+    launcher: Arc<Launcher>,
+    child: Child,
+    /// Set once the child has been waited for, after which its id may be another process's.
+    ending: Option<(String, bool)>,
+    channel: Channel,
+    log: File,
+    pub arguments: Vec<String>,
+    /// The version of each module that the process has been given.
+    pub served: FxHashMap<Handle, (Arc<Module>, Arc<Version>)>,
+    /// Those of them that it keeps evaluated, in order.
+    pub resident: Vec<(Arc<Module>, Arc<Version>)>,
+    pub lookups: Vec<(Input, Hash)>,
+    /// The paths that it has announced it would read, as they were then.
+    pub reads: Vec<(Arc<Watched>, Hash)>,
+    /// Modules that it had to compile, because no V8 code was cached.
+    uncached: Vec<Handle>,
+    /// The epoch in which `served` was last right.
+    epoch: u64,
+    /// Stands for the context of its last job.
+    pub context: Option<Hash>,
+}
+
+pub enum Silence {
+    Died,
+    TimedOut,
+    Cancelled,
+}
+
+impl Launcher {
+    pub fn spawn(self: &Arc<Self>, main: &str, env: &BTreeMap<String, String>, arguments: &[String]) -> Result<Process, Failure> {
+        let failure = |error| Failure::new("InstallError", format!("{} cannot be started: {error}", self.node.program.display()));
+        let ((ours, theirs), log) = (UnixStream::pair().map_err(failure)?, os::log_file().map_err(failure)?);
+        let mut command = std::process::Command::new(&self.node.program);
+        let main = self.modules.module(&self.tools, &self.runtime.join(main).to_string_lossy());
+        command.args(NODE_FLAGS).args(arguments).arg(self.runtime.join("boot.cjs")).arg(main.handle.to_string());
+        command.env_clear().envs(env).current_dir(&self.root);
+        command.stdin(Stdio::null()).stdout(log.try_clone().map_err(failure)?).stderr(log.try_clone().map_err(failure)?);
+        let process = Process {
+            launcher: self.clone(),
+            child: os::spawn_tied(command, theirs).map_err(failure)?,
+            ending: None,
+            channel: Channel::new(ours),
+            log,
+            arguments: arguments.to_vec(),
+            served: FxHashMap::default(),
+            resident: Vec::new(),
+            lookups: Vec::new(),
+            reads: Vec::new(),
+            uncached: Vec::new(),
+            epoch: self.modules.disk().epoch(),
+            context: None,
+        };
+        Ok(process)
+    }
+}
+
+impl Process {
+    /// A process that has died is noticed by the next `receive`.
+    pub fn command(&mut self, command: &Command) {
+        self.reply(command, &[]);
+    }
+
+    fn reply(&mut self, value: &impl Serialize, raw: &[&[u8]]) {
+        let _ = send(self.channel.stream(), &serde_json::to_vec(value).expect("messages are plain data"), raw);
+    }
+
+    /// The next message that is not a question. The time that answers take is added to the deadline.
+    pub fn receive(&mut self, deadline: &mut Option<Instant>, cancelled: &AtomicBool) -> Result<(Message, Vec<u8>), Silence> {
+        loop {
+            if cancelled.load(Ordering::Relaxed) {
+                return Err(Silence::Cancelled);
+            }
+            if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                return Err(Silence::TimedOut);
+            }
+            if !self.channel.is_readable(Duration::from_millis(20)) {
+                continue;
+            }
+            let (json, raw) = self.channel.receive().map_err(|_| Silence::Died)?;
+            let started = Instant::now();
+            match serde_json::from_slice(&json).map_err(|_| Silence::Died)? {
+                Message::Load { module } => self.load(module).ok_or(Silence::Died)?,
+                Message::Find { lookup } => self.find(&lookup).ok_or(Silence::Died)?,
+                Message::Locate { module, line, column } => {
+                    let frame = self.served.get(&module).and_then(|(_, version)| version.locate(line, column));
+                    self.reply(&frame.map(|(frame, _)| frame), &[]);
+                }
+                Message::Reading { aspect, path } => {
+                    let disk = self.launcher.modules.disk();
+                    let watched = disk.watch(aspect, Path::new(&path));
+                    self.reads.push((watched.clone(), disk.hash_afresh(&watched)));
+                    self.reply(&(), &[]);
+                }
+                message => return Ok((message, raw)),
+            }
+            *deadline = deadline.map(|deadline| deadline + started.elapsed());
+        }
+    }
+
+    fn code_key(&self, version: &Version) -> Hash {
+        hash_of((version.code().1, self.launcher.node.identity, &self.arguments))
+    }
+
+    fn load(&mut self, handle: Handle) -> Option<()> {
+        let launcher = self.launcher.clone();
+        let module = launcher.modules.get(handle)?;
+        let version = launcher.modules.version(&module);
+        let (code, key) = (version.code().0, self.code_key(&version));
+        let cached = (!code.is_empty()).then(|| launcher.cache.get_bytes("code", module.key_hash, key));
+        if cached == Some(None) {
+            self.uncached.push(handle);
+        }
+        self.reply(&Answer::from(version.describe(&module)), &[code.as_bytes(), &cached.flatten().unwrap_or_default()]);
+        if Arc::ptr_eq(&module.graph, &launcher.tools) && !Path::new(&module.id).starts_with(&launcher.runtime) {
+            self.resident.push((module.clone(), version.clone()));
+        }
+        self.served.insert(handle, (module, version));
+        Some(())
+    }
+
+    fn find(&mut self, lookup: &Lookup<Handle>) -> Option<()> {
+        let lookup = lookup.with(self.launcher.modules.get(*lookup.from())?);
+        let found = self.launcher.modules.look_up(&lookup);
+        self.lookups.push((Input::of_lookup(&lookup), lookup_hash(&found)));
+        let handles = found.map(|found| found.into_iter().map(|(key, module)| (key, module.handle)).collect());
+        self.reply(&Found { lookup: self.lookups.len() as u32 - 1, answer: handles.into() }, &[]);
+        Some(())
+    }
+
+    /// Whether nothing that the process keeps evaluated has changed.
+    pub fn is_current(&self) -> bool {
+        let modules = &self.launcher.modules;
+        self.epoch == modules.disk().epoch() || self.resident.iter().all(|(module, old)| modules.version(module).hash == old.hash)
+    }
+
+    /// If the disk may have changed since the last call: the modules that the process must compile again.
+    pub fn catch_up(&mut self) -> Option<Vec<Handle>> {
+        let modules = &self.launcher.modules;
+        if std::mem::replace(&mut self.epoch, modules.disk().epoch()) == self.epoch {
+            return None;
+        }
+        self.lookups.clear();
+        let is_outdated = |_: &Handle, (module, version): &mut (Arc<Module>, Arc<Version>)| {
+            // After a new comment the code is the same, but only the new version knows where its lines are.
+            let old = std::mem::replace(version, modules.version(module));
+            old.hash != version.hash || old.failure().is_some()
+        };
+        Some(self.served.extract_if(is_outdated).map(|(handle, _)| handle).collect())
+    }
+
+    /// Moves a frame from compiled code to the source. The runtime names such a frame's file by `#` and a handle.
+    pub fn locate(&self, frame: &mut Frame) -> Option<Place> {
+        let (module, version) = self.served.get(&frame.file.strip_prefix('#')?.parse().ok()?)?;
+        frame.file = module.path().to_owned();
+        let (found, anchor) = version.locate(frame.line, frame.column)?;
+        (frame.line, frame.column) = (found.line, found.column);
+        Some(Place::new(module, version.file_hash, anchor?))
+    }
+
+    /// Caches V8's code, which by now includes the functions that the tests made it compile.
+    pub fn save_code(&mut self) {
+        let (launcher, mut modules) = (self.launcher.clone(), std::mem::take(&mut self.uncached));
+        modules.retain(|handle| self.served.get(handle).is_some_and(|(_, it)| launcher.saving.lock().insert((*handle, it.code().1))));
+        if modules.is_empty() {
+            return;
+        }
+        self.command(&Command::SaveCode { modules });
+        let mut deadline = Some(Instant::now() + Duration::from_secs(30));
+        while let Ok((Message::Code { module }, code)) = self.receive(&mut deadline, &AtomicBool::new(false)) {
+            if let Some((module, version)) = self.served.get(&module) {
+                launcher.cache.put_bytes("code", module.key_hash, self.code_key(version), &code);
+            }
+        }
+    }
+
+    pub fn has_unsaved_code(&self) -> bool {
+        !self.uncached.is_empty()
+    }
+
+    /// What the process and its children wrote straight to their descriptors since the last call.
+    pub fn take_log(&mut self) -> String {
+        let length = self.log.metadata().map_or(0, |metadata| metadata.len());
+        let mut bytes = vec![0; length.min(LOG_LIMIT) as usize];
+        if length > 0 {
+            let _ = self.log.read_exact_at(&mut bytes, length.saturating_sub(LOG_LIMIT));
+            let _ = self.log.set_len(0);
+        }
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+
+    pub fn kill(&self) {
+        if self.ending.is_none() {
+            os::kill_group(&self.child);
+        }
+    }
+
+    /// Ends the process. Returns how it ended, and whether something outside it seems to have done that.
+    pub fn end(&mut self) -> (String, bool) {
+        self.kill();
+        let wait = || self.child.wait().map_or_else(|error| (error.to_string(), false), os::describe_exit);
+        self.ending.get_or_insert_with(wait).clone()
+    }
+
+    /// An idle process says nothing, so anything to read is the end of its channel.
+    pub fn is_alive(&self) -> bool {
+        self.served.is_empty() || !self.channel.is_readable(Duration::ZERO)
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.end();
+    }
+}

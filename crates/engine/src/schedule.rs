@@ -1,0 +1,142 @@
+//! Spreads files over workers. Each worker has a thread, which takes the next file when its own is done.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+use greenroom_protocol::{Caller, Ending, Event, Run, Status, UnitId};
+
+use crate::attempt::Attempt;
+use crate::engine::Engine;
+use crate::plan::Entry;
+use crate::process::Process;
+use crate::site::Site;
+
+/// How long a cancelled file may go on. One that ends in time leaves its worker warm.
+const GRACE: Duration = Duration::from_millis(150);
+/// The parser recurses, and generated code nests deeply. Only the part that is used takes memory.
+pub const STACK_SIZE: usize = 512 << 20;
+
+/// A file with units to run.
+pub struct Task {
+    pub entry: Entry,
+    pub skip: Vec<UnitId>,
+    pub estimate_ms: f64,
+    pub failed_before: bool,
+    /// Whether what changed is the file itself, or a source file of the same name.
+    pub is_edited: bool,
+}
+
+/// Decides from a run's events when it must stop early.
+pub struct Tracker {
+    failures_left: Option<usize>,
+    ending: Ending,
+}
+
+impl Tracker {
+    pub fn new(bail: Option<u32>) -> Self {
+        Self { failures_left: bail.filter(|count| *count > 0).map(|count| count as usize), ending: Ending::Complete }
+    }
+
+    fn observe(&mut self, event: &Event) {
+        if let (Event::FileFinished(file), Some(left)) = (event, &mut self.failures_left) {
+            *left = left.saturating_sub(file.failures.len() + file.tests.iter().filter(|test| test.status == Status::Failed).count());
+            if *left == 0 {
+                self.ending = Ending::Bailed;
+            }
+        }
+    }
+}
+
+impl Engine {
+    fn worker_count(&self, run: &Run, site: &Site) -> usize {
+        let configured = site.project.workers.or(self.parent.as_ref().and_then(|parent| parent.project.workers));
+        run.workers.or(configured).unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    }
+
+    /// Lets Node start while the tests are still being found.
+    pub fn warm(&self, caller: &Caller, run: &Run, sites: &[Arc<Site>]) {
+        let Some(site) = sites.last() else { return };
+        let wanted = if run.filters.is_empty() { self.worker_count(run, site).min(4) } else { 1 };
+        let mut pool = self.pool.lock();
+        let spawn = |_| self.launcher.spawn("worker.cjs", &caller.env, &site.project.node_arguments).ok();
+        let fresh: Vec<_> = (pool.len()..wanted).filter_map(spawn).collect();
+        pool.splice(0..0, fresh);
+    }
+
+    /// `first` is emitted once the workers have something to do.
+    #[expect(clippy::too_many_arguments)]
+    pub fn schedule(
+        &self,
+        tasks: &mut [Task],
+        caller: &Caller,
+        run: &Run,
+        tracker: &mut Tracker,
+        mut first: Vec<Event>,
+        emit: &mut dyn FnMut(&[Event]),
+        cancelled: &AtomicBool,
+    ) -> Ending {
+        first.iter().for_each(|event| tracker.observe(event));
+        let phase = |task: &Task| {
+            let site = &task.entry.stage.site;
+            (site.project.group, self.worker_count(run, site), site.project.node_arguments.clone())
+        };
+        tasks.sort_by_cached_key(phase);
+        for tasks in tasks.chunk_by(|a, b| Arc::ptr_eq(&a.entry.stage, &b.entry.stage) || phase(a) == phase(b)) {
+            let (_, workers, arguments) = phase(&tasks[0]);
+            let next = AtomicUsize::new(if tracker.ending == Ending::Complete { 0 } else { tasks.len() });
+            let (abandoned, (sender, events)) = (AtomicBool::new(false), channel());
+            std::thread::scope(|scope| {
+                for slot in 1..=workers.min(tasks.len()) as u32 {
+                    let (sender, next, abandoned, arguments) = (sender.clone(), &next, &abandoned, &arguments);
+                    let work = move || {
+                        let mut worker = self.idle_worker(arguments);
+                        while let Some(task) = tasks.get(next.fetch_add(1, Ordering::Relaxed)) {
+                            let _ = sender.send(Event::FileStarted { path: task.entry.file.path.clone() });
+                            let finish = |result| _ = sender.send(Event::FileFinished(Arc::new(result)));
+                            Attempt::new(self, task, caller, slot, abandoned).run(&mut worker, finish);
+                        }
+                        self.pool.lock().extend(worker);
+                    };
+                    std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).expect("a thread can start");
+                }
+                drop(sender);
+                emit(&std::mem::take(&mut first));
+                let mut stopped_at = None;
+                loop {
+                    match events.recv_timeout(Duration::from_millis(10)) {
+                        Ok(event) => {
+                            tracker.observe(&event);
+                            emit(&[event]);
+                        }
+                        Err(RecvTimeoutError::Timeout) => {}
+                        Err(RecvTimeoutError::Disconnected) => break,
+                    }
+                    if cancelled.load(Ordering::Relaxed) {
+                        tracker.ending = Ending::Cancelled;
+                    }
+                    if tracker.ending != Ending::Complete {
+                        next.store(tasks.len(), Ordering::Relaxed);
+                        abandoned.store(stopped_at.get_or_insert_with(Instant::now).elapsed() > GRACE, Ordering::Relaxed);
+                    }
+                }
+            });
+        }
+        emit(&first);
+        tracker.ending
+    }
+
+    fn idle_worker(&self, arguments: &[String]) -> Option<Process> {
+        loop {
+            let worker = {
+                let mut pool = self.pool.lock();
+                let fitting = pool.iter().rposition(|worker| worker.arguments == arguments)?;
+                pool.remove(fitting)
+            };
+            if worker.is_alive() && worker.is_current() {
+                return Some(worker);
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! A project as the engine holds it: with its module graphs and what it remembers of its folders.
+
+use std::sync::Arc;
+
+use greenroom_modules::{Foreign, Graph, Module, Plugins, Rules};
+use greenroom_project::{Finder, Project, TestFile};
+use greenroom_protocol::{Dialect, Environment, EnvironmentKind, Failure, Handle, How};
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use crate::process::Launcher;
+
+pub struct Site {
+    pub project: Project,
+    pub finder: Mutex<Finder>,
+    /// For files that run in plain Node, and for those that run with a DOM. Often they are one.
+    pub graphs: [Arc<Graph>; 2],
+}
+
+impl Site {
+    pub fn new(project: Project, launcher: &Launcher, plugins: Option<Arc<dyn Plugins>>) -> Self {
+        let name = project.settings.name.as_deref().unwrap_or_default();
+        let graph = |side: &str, rules: Rules| launcher.modules.graph(format!("{side}:{name}"), rules, plugins.clone());
+        let server = graph("server", project.rules.clone());
+        let is_alike = project.web_conditions == project.rules.conditions
+            && !matches!(project.rules.foreign, Foreign::Vite { .. })
+            && project.rules.css.include.is_empty();
+        let web = match is_alike {
+            true => server.clone(),
+            false => graph("web", Rules { web: true, conditions: project.web_conditions.clone(), ..project.rules.clone() }),
+        };
+        Self { project, finder: Mutex::default(), graphs: [server, web] }
+    }
+
+    pub fn environment_name<'n>(&'n self, file: &'n TestFile) -> &'n str {
+        let name = file.environment.as_deref().unwrap_or(&self.project.environment);
+        let known = [("node", "jest-environment-node"), ("jsdom", "jest-environment-jsdom"), ("happy-dom", "@happy-dom/jest-environment")];
+        let is_package = |package: &str| name == package || name.contains(&format!("/node_modules/{package}/"));
+        known.iter().find(|(_, package)| is_package(package)).map_or(name, |(short, _)| short)
+    }
+
+    pub fn graph(&self, file: &TestFile) -> &Arc<Graph> {
+        &self.graphs[usize::from(self.environment_name(file) != "node")]
+    }
+
+    /// A module that the configuration names, as a path from the root or as a package.
+    pub fn named(&self, launcher: &Launcher, graph: &Arc<Graph>, name: &str) -> Result<Arc<Module>, Failure> {
+        let importer = format!("{}/", self.project.settings.root) + "index.js";
+        let resolve = |specifier: &str| launcher.modules.resolve(graph, &importer, specifier, How::Import);
+        resolve(name).or_else(|_| resolve(&format!("./{name}"))).map_err(|_| {
+            let failure = Failure::new("ConfigError", format!("the configuration names `{name}`, which cannot be found"));
+            self.project.source.file.iter().fold(failure, |failure, file| failure.at(file, 1, 1))
+        })
+    }
+
+    pub fn all_named(&self, launcher: &Launcher, graph: &Arc<Graph>, names: &[String]) -> Result<Vec<Handle>, Failure> {
+        names.iter().map(|name| Ok(self.named(launcher, graph, name)?.handle)).collect()
+    }
+
+    /// A package as another package would find it or, failing that, as the project would.
+    fn package(&self, launcher: &Launcher, through: &str, name: &str) -> Option<Arc<Module>> {
+        let owner = self.named(launcher, &launcher.tools, &format!("{through}/package.json")).ok();
+        let beside = owner.and_then(|owner| launcher.modules.resolve(&launcher.tools, &owner.id, name, How::Import).ok());
+        beside.or_else(|| self.named(launcher, &launcher.tools, name).ok())
+    }
+
+    /// Before Vitest 4, mocks were reset and constructed differently, so those suites get their own Vitest's spies.
+    pub fn spy(&self, launcher: &Launcher) -> Option<Handle> {
+        let settings = &self.project.settings;
+        let found = (settings.dialect == Dialect::Vitest && settings.major < 4).then(|| self.package(launcher, "vitest", "@vitest/spy"))??;
+        Some(launcher.modules.module(&self.graphs[0], &found.id).handle)
+    }
+
+    pub fn environment(&self, launcher: &Launcher, file: &TestFile) -> Result<Option<Environment>, Failure> {
+        let (name, is_jest) = (self.environment_name(file), self.project.settings.dialect == Dialect::Jest);
+        let (kind, module) = match name {
+            "node" => return Ok(None),
+            "jsdom" if is_jest => (EnvironmentKind::Jsdom, self.package(launcher, "jest-environment-jsdom", name)),
+            "happy-dom" if is_jest => (EnvironmentKind::HappyDom, self.package(launcher, "@happy-dom/jest-environment", name)),
+            "jsdom" => (EnvironmentKind::Jsdom, self.named(launcher, &launcher.tools, name).ok()),
+            "happy-dom" => (EnvironmentKind::HappyDom, self.named(launcher, &launcher.tools, name).ok()),
+            _ if is_jest || name == "edge-runtime" => {
+                let failure = Failure::new("ConfigError", format!("greenroom cannot honour the test environment `{name}`"));
+                return Err(failure.hint("use node, jsdom or happy-dom, and move the rest to a setup file").at(&file.path, 1, 1));
+            }
+            _ => {
+                let specifier = if name.starts_with(['.', '/']) { name.to_owned() } else { format!("vitest-environment-{name}") };
+                (EnvironmentKind::Custom, self.named(launcher, self.graph(file), &specifier).ok())
+            }
+        };
+        let module = module.ok_or_else(|| {
+            let failure = Failure::new("ConfigError", format!("the test environment `{name}` is not installed"));
+            failure.hint(format!("run `npm install --save-dev {name}`")).at(&file.path, 1, 1)
+        })?;
+        let mut options = self.project.environment_options.get(name).and_then(Value::as_object).cloned().unwrap_or_default();
+        if let Some(json) = &file.environment_options {
+            options.extend(serde_json::from_str::<serde_json::Map<_, _>>(json).map_err(|error| {
+                Failure::new("ConfigError", format!("the environment's options are not a JSON object: {error}")).at(&file.path, 1, 1)
+            })?);
+        }
+        Ok(Some(Environment { kind, module: module.handle, options: options.into() }))
+    }
+}

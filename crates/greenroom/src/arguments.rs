@@ -1,0 +1,109 @@
+//! The command line.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use greenroom_protocol::{Reuse, Run};
+use greenroom_report::Format;
+
+/// A test engine for TypeScript web apps. It runs Vitest and Jest suites as they are.
+#[derive(Parser)]
+#[command(name = "greenroom", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the tests that changes have touched, and report every test
+    Test(Test),
+    /// Show each test's status, without running any
+    Status {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Say why a test ran or is stale, or which tests reach a file
+    Why {
+        /// A test's name, or a file
+        #[arg(required = true, value_name = "TEST-OR-FILE")]
+        subject: Vec<String>,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Stop the project server
+    Stop,
+    /// Be the project server, which other commands start when they need it
+    #[command(hide = true)]
+    Serve { root: PathBuf },
+}
+
+#[derive(Args)]
+pub struct Common {
+    /// The Vitest, Vite or Jest configuration to use
+    #[arg(long, short, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Leave nothing running afterwards; the default where CI is set
+    #[arg(long)]
+    pub no_server: bool,
+}
+
+#[derive(Args)]
+pub struct Test {
+    /// Files, folders or parts of paths that select test files
+    #[arg(value_name = "PATH")]
+    filters: Vec<String>,
+    /// Run only the tests whose full names match this regular expression
+    #[arg(long = "testNamePattern", short = 't', value_name = "PATTERN")]
+    name_pattern: Option<String>,
+    /// Reuse no result
+    #[arg(long)]
+    all: bool,
+    /// Run again on each save
+    #[arg(long, short)]
+    pub watch: bool,
+    /// How many files run at once [default: one for each processor]
+    #[arg(long, value_name = "N")]
+    workers: Option<NonZeroUsize>,
+    /// tree, dot, json, junit or github
+    #[arg(long, value_name = "NAME", default_value = "tree")]
+    pub reporter: Format,
+    /// Write the report to this file, and the tree to the terminal
+    #[arg(long = "outputFile", value_name = "FILE")]
+    pub output_file: Option<PathBuf>,
+    /// Update snapshots
+    #[arg(long = "update", short = 'u')]
+    update_snapshots: bool,
+    /// Stop after this many failures
+    #[arg(long, value_name = "N")]
+    bail: Option<u32>,
+    /// Try a failing test this many more times
+    #[arg(long, value_name = "N")]
+    retry: Option<u32>,
+    /// Run only this project; may be repeated
+    #[arg(long = "project", value_name = "NAME")]
+    projects: Vec<String>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+impl Test {
+    pub fn run(&self) -> Run {
+        Run {
+            filters: self.filters.clone(),
+            projects: self.projects.clone(),
+            name_pattern: self.name_pattern.clone(),
+            reuse: if self.all { Reuse::None } else { Reuse::All },
+            on_save: false,
+            watching: self.watch,
+            update_snapshots: self.update_snapshots,
+            workers: self.workers.map(usize::from),
+            bail: self.bail,
+            retry: self.retry,
+        }
+    }
+}

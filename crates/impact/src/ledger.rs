@@ -1,0 +1,124 @@
+//! Each test file's recent results, and which of them hold today.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use greenroom_disk::{Cache, Hash};
+use greenroom_protocol::UnitId;
+use rustc_hash::FxHashMap;
+
+use crate::basis::Bases;
+use crate::{Basis, Present, Record, Staleness, Trace, shelf};
+
+const WEEK: u64 = 7 * 24 * 3600;
+const HOUR: u64 = 3600;
+/// Enough for a few branches and an edit that is undone, while the history stays a fixed multiple of the suite.
+const RECORDS_PER_UNIT: usize = 8;
+const BYTES_PER_SHELF: u64 = 512 << 20;
+const RESULTS: &str = "results";
+
+pub struct Ledger {
+    cache: Cache,
+    bases: Bases,
+    /// Newest first, by a hash of the file's project and path.
+    files: FxHashMap<Hash, Vec<Arc<Record>>>,
+}
+
+/// Where one unit stands.
+#[derive(Clone)]
+pub struct Standing {
+    pub unit: UnitId,
+    /// The result that holds or, if none does, the latest.
+    pub record: Option<Arc<Record>>,
+    pub staleness: Option<Staleness>,
+}
+
+impl Standing {
+    pub fn is_changed(&self) -> bool {
+        matches!(self.staleness, Some(Staleness::Changed(_)))
+    }
+}
+
+impl Ledger {
+    pub fn new(cache: Cache) -> Self {
+        Self { bases: Bases::new(&cache), cache, files: FxHashMap::default() }
+    }
+
+    pub fn history(&mut self, file: Hash) -> &[Arc<Record>] {
+        self.files.entry(file).or_insert_with(|| self.cache.get(RESULTS, file, file).unwrap_or_default())
+    }
+
+    /// Each unit of the file. If every one has changed, the file may by now have others.
+    pub fn standings(&mut self, file: Hash, context: Hash, present: &Present) -> Vec<Standing> {
+        let mut by_unit: FxHashMap<UnitId, Standing> = FxHashMap::default();
+        let mut units = None;
+        let history = self.history(file).to_vec();
+        for record in &history {
+            let earlier = by_unit.get(&record.unit);
+            if earlier.is_some_and(|standing| !standing.is_changed()) {
+                continue;
+            }
+            let change = (record.context != context).then(|| "the configuration, Node or a flag changed".to_owned());
+            let change = change.or_else(|| self.bases.change(&record.basis, present)).or_else(|| expiry(record, present));
+            if change.is_some() && earlier.is_some() {
+                continue;
+            }
+            let record = if change.is_none() { record.clone().relocated(present) } else { record.clone() };
+            if change.is_none() {
+                units.get_or_insert_with(|| record.units.clone());
+            }
+            let staleness = change.map(Staleness::Changed).or(record.accident.clone().map(Staleness::Accident));
+            let staleness = staleness.or(record.effects.first().cloned().map(Staleness::Unobservable));
+            by_unit.insert(record.unit, Standing { unit: record.unit, record: Some(record), staleness });
+        }
+        let units = units.or_else(|| Some(history.first()?.units.clone())).unwrap_or(vec![0]);
+        let unknown = |unit| Standing { unit, record: None, staleness: Some(Staleness::Changed("it has not run yet".into())) };
+        units.into_iter().map(|unit| by_unit.remove(&unit).unwrap_or_else(|| unknown(unit))).collect()
+    }
+
+    pub fn basis(&mut self, trace: Trace, present: &Present) -> Basis {
+        self.bases.basis(trace, present)
+    }
+
+    /// Adds the records of one run of a file.
+    pub fn add(&mut self, file: Hash, records: &[Arc<Record>], now: u64) {
+        let fresh: FxHashMap<_, _> = records.iter().map(|record| (record.unit, record)).collect();
+        let mut counts: FxHashMap<UnitId, usize> = FxHashMap::default();
+        let is_kept = |old: &&Arc<Record>| {
+            let is_repeated = fresh.get(&old.unit).is_some_and(|new| new.context == old.context && new.basis == old.basis);
+            let count = counts.entry(old.unit).or_insert(usize::from(fresh.contains_key(&old.unit)));
+            *count += usize::from(!is_repeated);
+            !is_repeated && *count <= RECORDS_PER_UNIT && now.saturating_sub(old.made_at) <= WEEK
+        };
+        let history: Vec<_> = records.iter().chain(self.history(file).iter().filter(is_kept)).cloned().collect();
+        self.cache.put(RESULTS, file, file, &history);
+        self.files.insert(file, history);
+    }
+
+    /// What a result uses of the file at `path`, if anything.
+    pub fn use_of(&mut self, record: &Record, path: &str) -> Option<Vec<String>> {
+        self.bases.use_of(&record.basis, path)
+    }
+
+    /// Bounds the history, in memory and, once an hour, on disk.
+    pub fn tidy(&mut self, epoch: u64, now: u64) {
+        self.bases.trim(epoch.saturating_sub(16));
+        if self.cache.get::<u64>(RESULTS, 0, 0).is_none_or(|swept| now.abs_diff(swept) > HOUR) {
+            self.cache.put(RESULTS, 0, 0, &now);
+            for name in [RESULTS, shelf::NAME] {
+                self.cache.sweep(name, Duration::from_secs(WEEK + 24 * HOUR), BYTES_PER_SHELF);
+            }
+        }
+    }
+}
+
+fn expiry(record: &Record, present: &Present) -> Option<String> {
+    let reason = match present.now.abs_diff(record.made_at) {
+        _ if record.blocked => "it has not run since it changed",
+        age if age > WEEK => "its result is more than a week old",
+        _ if record.volatile && present.ci => "it reads the date or draws random numbers, so CI always runs it",
+        age if record.volatile && age > HOUR => "it reads the date or draws random numbers, so its result lasts an hour",
+        _ => return None,
+    };
+    Some(reason.to_owned())
+}

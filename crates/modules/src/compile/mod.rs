@@ -1,0 +1,154 @@
+//! Turns one module's source into a function that a worker can call again for each test file.
+//!
+//! There are two steps. `lower` prints plain JavaScript in one canonical form, which is what gets
+//! fingerprinted. `rewrite` then edits that text without moving any line.
+
+mod edits;
+mod header;
+mod hoist;
+mod linkage;
+mod locate;
+mod lower;
+mod operands;
+pub mod outline;
+mod purity;
+mod rewrite;
+mod survey;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use greenroom_protocol::{Dialect, Failure, Format, How};
+use oxc::allocator::Allocator;
+use oxc::ast::ast::Program;
+use oxc::diagnostics::Diagnostics;
+use oxc::parser::{ParseOptions, Parser};
+use oxc::semantic::{Scoping, SemanticBuilder};
+use oxc::span::{SourceType, Span};
+use serde::{Deserialize, Serialize};
+
+use self::linkage::Linkage;
+pub use self::locate::{Anchor, Locator};
+use self::outline::Outline;
+pub use self::survey::{Survey, survey};
+use crate::Jsx;
+use crate::text::{extension, position, split_query};
+
+/// All that compiling depends on.
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Input {
+    pub id: String,
+    pub source: String,
+    /// Present where the source is not the file's own text: the map back to it, if there is one.
+    pub generated: Option<Option<String>>,
+    pub dialect: Option<Dialect>,
+    pub external: bool,
+    /// Whether Node would load it as an ES module.
+    pub node_interop: bool,
+    /// For the project's own code, the name of the array in which each function marks that it ran.
+    pub probes: Option<String>,
+    pub imports_in_place: bool,
+    pub define: BTreeMap<String, String>,
+    pub language: Language,
+}
+
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Language {
+    pub jsx: Jsx,
+    pub legacy_decorators: bool,
+    pub decorator_metadata: bool,
+    pub strict_null_checks: bool,
+    pub assign_class_fields: bool,
+    pub keep_unused_imports: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Compiled {
+    pub format: Format,
+    /// The first line is greenroom's own; the module's first line is the second.
+    pub code: String,
+    pub requests: Vec<(String, How)>,
+    pub outline: Option<Outline>,
+}
+
+pub fn compile(input: &Input) -> Result<Compiled, Failure> {
+    Ok(compile_fully(input, false)?.compiled)
+}
+
+struct Product {
+    compiled: Compiled,
+    lowered: Option<lower::Lowered>,
+    edits: edits::Edits,
+    /// The text of each part of the outline.
+    spans: Vec<Vec<Span>>,
+}
+
+fn compile_fully(input: &Input, with_map: bool) -> Result<Product, Failure> {
+    let is_plain = input.generated.is_some() || matches!(extension(input.path()), "js" | "mjs" | "cjs" | "");
+    // Most dependencies are ready as they are. One that is not, such as one with JSX, takes the long way.
+    if is_plain && input.probes.is_none() && let Ok(product) = wrap(input, None) {
+        return Ok(product);
+    }
+    wrap(input, Some(lower::lower(input, with_map)?))
+}
+
+fn wrap(input: &Input, lowered: Option<lower::Lowered>) -> Result<Product, Failure> {
+    let text = lowered.as_ref().map_or(&input.source, |lowered| &lowered.code);
+    let allocator = Allocator::default();
+    let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
+    let parsed = Parser::new(&allocator, text, SourceType::unambiguous()).with_options(options).parse();
+    first_error(&parsed.diagnostics, input, text)?;
+    let program = &parsed.program;
+    let has_module_syntax = parsed.module_record.has_module_syntax || program.source_type.is_module();
+    let scoping = match has_module_syntax || lowered.is_some() {
+        true => SemanticBuilder::new().build(program).semantic.into_scoping(),
+        false => Scoping::default(),
+    };
+    let linkage = Linkage::of(program, &scoping);
+    let tree = Tree { program, scoping: &scoping, views: header::views(&linkage), linkage, input };
+    let is_script = input.probes.is_none() || input.id.ends_with(".cjs") || ["module", "exports"].iter().any(|it| tree.names_global(it));
+    let format = if has_module_syntax || !is_script { Format::Module } else { Format::Script };
+    let sketch = input.probes.as_ref().map(|_| outline::sketch(&tree));
+    let rewritten = rewrite::rewrite(&tree, sketch.as_ref().map(|sketch| &sketch.functions));
+    let code = header::wrap(&tree, format, &rewritten);
+    let (outline, spans) = sketch.map(|sketch| (sketch.outline, sketch.spans)).unzip();
+    let compiled = Compiled { format, code, requests: rewritten.requests, outline };
+    Ok(Product { compiled, lowered, edits: rewritten.edits, spans: spans.unwrap_or_default() })
+}
+
+/// Plain JavaScript, parsed.
+struct Tree<'t, 'a> {
+    program: &'t Program<'a>,
+    scoping: &'t Scoping,
+    linkage: Linkage,
+    views: BTreeSet<(u32, u32)>,
+    input: &'t Input,
+}
+
+impl Tree<'_, '_> {
+    fn text(&self, span: Span) -> &str {
+        span.source_text(self.program.source_text)
+    }
+
+    fn names_global(&self, name: &str) -> bool {
+        self.scoping.root_unresolved_references().keys().any(|global| global.as_str() == name)
+    }
+}
+
+impl Input {
+    fn path(&self) -> &str {
+        split_query(&self.id).0
+    }
+}
+
+fn first_error(diagnostics: &Diagnostics, input: &Input, text: &str) -> Result<(), Failure> {
+    let Some(error) = diagnostics.errors().next() else { return Ok(()) };
+    let label = error.labels.iter().find(|label| label.primary()).or(error.labels.iter().next());
+    let (line, column) = position(text, label.map_or(0, |label| label.offset() as usize));
+    let mut failure = Failure::new("SyntaxError", error.message.as_ref()).at(input.path(), line + 1, column + 1);
+    failure.hint = match extension(input.path()) {
+        _ if text.contains('\0') => Some("the file holds zero bytes, as UTF-16 does: save it as UTF-8".to_owned()),
+        "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => error.help.as_deref().map(str::to_owned),
+        other => Some(format!("a .{other} file needs a Vite plugin or a Jest transform in the configuration")),
+    };
+    Err(failure)
+}

@@ -1,0 +1,269 @@
+//! One module, and the version of it that the disk holds now.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use greenroom_disk::{Disk, Fact, Hash, Watched, hash_bytes, hash_of};
+use greenroom_protocol::{Aspect, Failure, Format, Frame, Handle, Loaded};
+use parking_lot::Mutex;
+
+use crate::assets::Asset;
+use crate::compile::{Compiled, Input, Language, Locator, compile};
+use crate::rules::is_dependency;
+use crate::text::{extension, split_query};
+use crate::{Anchor, Foreign, Graph, Jsx, Modules, Outline, Plugins};
+
+/// Far above any real module, and below what a JavaScript string can hold.
+const SIZE_LIMIT: usize = 128 << 20;
+
+pub struct Module {
+    pub handle: Handle,
+    pub graph: Arc<Graph>,
+    /// An absolute path with its query, `node:name`, `greenroom:name`, or a plugin's own id.
+    pub id: String,
+    /// Stands for the graph's name and the id.
+    pub key_hash: Hash,
+    file: Option<Arc<Watched>>,
+    /// The latest version, and the epoch in which it was last known to hold.
+    current: Mutex<Option<(u64, Arc<Version>)>>,
+}
+
+pub struct Version {
+    /// Stands for the compiled code and where its imports lead.
+    pub hash: Hash,
+    /// Stands for the file's bytes.
+    pub file_hash: Hash,
+    /// Stands for where its imports lead, and whether it is an ES module.
+    pub links_hash: Hash,
+    /// The module behind each request.
+    pub links: Vec<Option<Handle>>,
+    build: Result<Arc<Build>, Failure>,
+    layout: u64,
+    facts: Vec<Fact>,
+}
+
+struct Build {
+    key: Hash,
+    input: Input,
+    compiled: Compiled,
+    code_hash: Hash,
+    locator: OnceLock<Option<Locator>>,
+}
+
+impl Module {
+    pub(crate) fn new(handle: Handle, graph: Arc<Graph>, id: String, disk: &Disk) -> Self {
+        let file = id.starts_with('/').then(|| disk.watch(Aspect::Content, Path::new(split_query(&id).0)));
+        Self { handle, key_hash: hash_of((&graph.name, &id)), graph, id, file, current: Mutex::default() }
+    }
+
+    pub fn path(&self) -> &str {
+        split_query(&self.id).0
+    }
+
+    fn is_native(&self) -> bool {
+        self.id.starts_with("node:") || self.id.starts_with("greenroom:") || self.id.ends_with(".node")
+    }
+}
+
+impl Version {
+    pub fn outline(&self) -> Option<&Outline> {
+        self.build.as_ref().ok()?.compiled.outline.as_ref()
+    }
+
+    pub fn code(&self) -> (&str, Hash) {
+        self.build.as_ref().map_or(("", 0), |build| (&build.compiled.code, build.code_hash))
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        self.build.as_ref().err()
+    }
+
+    /// The text of the file, or what a plugin made of it.
+    pub fn source(&self) -> &str {
+        self.build.as_ref().map_or("", |build| &build.input.source)
+    }
+
+    pub fn describe(&self, module: &Module) -> Result<Loaded, Failure> {
+        let Build { input, compiled, .. } = &**self.build.as_ref().map_err(Failure::clone)?;
+        let requests = compiled.requests.iter().zip(&self.links);
+        Ok(Loaded {
+            id: module.id.clone(),
+            format: compiled.format,
+            requests: requests.map(|((specifier, how), link)| (specifier.clone(), *how, *link)).collect(),
+            external: input.external,
+            node_interop: input.node_interop,
+            probes: input.probes.clone().zip(compiled.outline.as_ref().map(|outline| outline.parts.len() as u32)),
+            code_length: compiled.code.len() as u32,
+        })
+    }
+
+    /// The place in the source of a position that V8 reported.
+    pub fn locate(&self, line: u32, column: u32) -> Option<(Frame, Option<Anchor>)> {
+        Some(self.locator()?.locate(line, column))
+    }
+
+    pub fn follow(&self, anchor: Anchor) -> Option<Frame> {
+        self.locator()?.follow(anchor)
+    }
+
+    /// Where the source first names the module that a request is for.
+    pub fn place_of(&self, module: &Module, specifier: &str) -> Option<Frame> {
+        let source = self.source();
+        let offset = ['"', '\''].iter().filter_map(|quote| source.find(&format!("{quote}{specifier}{quote}"))).min()?;
+        let (line, column) = crate::text::position(source, offset);
+        Some(Frame { function: None, file: module.path().to_owned(), line: line + 1, column: column + 1 })
+    }
+
+    fn locator(&self) -> Option<&Locator> {
+        let build = self.build.as_ref().ok()?;
+        build.locator.get_or_init(|| Locator::new(&build.input)).as_ref()
+    }
+}
+
+impl Modules {
+    /// The module as it is in this epoch. One that cannot be compiled has a version too, which says why.
+    pub fn version(&self, module: &Module) -> Arc<Version> {
+        let (disk, mut current) = (self.disk(), module.current.lock());
+        if let Some((epoch, version)) = &mut *current
+            && (*epoch == disk.epoch()
+                || (version.layout == self.layout()
+                    && version.build.is_ok()
+                    && module.file.as_ref().is_none_or(|file| disk.hash(file) == version.file_hash)
+                    && version.facts.iter().all(|fact| disk.holds(fact))))
+        {
+            *epoch = disk.epoch();
+            return version.clone();
+        }
+        let previous = current.as_ref().and_then(|(_, version)| version.build.as_ref().ok());
+        let version = Arc::new(self.next_version(module, previous));
+        *current = Some((disk.epoch(), version.clone()));
+        version
+    }
+
+    fn next_version(&self, module: &Module, previous: Option<&Arc<Build>>) -> Version {
+        let (bytes, file_hash) = module.file.as_ref().map(|file| self.disk().read(file)).unzip();
+        let (file_hash, mut facts) = (file_hash.unwrap_or_default(), Vec::new());
+        let build = self.input(module, bytes.and_then(Result::ok), &mut facts).and_then(|input| self.build(module, input, previous));
+        let requests = build.iter().flat_map(|build| &build.compiled.requests);
+        let targets: Vec<_> = requests.map(|(specifier, how)| self.resolve(&module.graph, &module.id, specifier, *how).ok()).collect();
+        let ids: Vec<_> = targets.iter().map(|target| target.as_ref().map(|it| &it.id)).collect();
+        let links_hash = hash_of((ids, build.as_ref().is_ok_and(|build| build.compiled.format == Format::Module)));
+        let own = match &build {
+            Ok(_) if module.is_native() => file_hash,
+            Ok(build) => hash_of((build.code_hash, build.input.node_interop)),
+            Err(failure) => hash_of((file_hash, &failure.message)),
+        };
+        let links = targets.iter().map(|target| target.as_ref().map(|it| it.handle)).collect();
+        Version { hash: hash_of((own, links_hash)), links_hash, links, build, file_hash, layout: self.layout(), facts }
+    }
+
+    fn build(&self, module: &Module, input: Input, previous: Option<&Arc<Build>>) -> Result<Arc<Build>, Failure> {
+        let key = hash_of(&input);
+        if let Some(previous) = previous.filter(|previous| previous.key == key) {
+            return Ok(previous.clone());
+        }
+        let slot = module.key_hash;
+        let compiled = if module.is_native() {
+            Compiled { format: Format::Native, code: String::new(), requests: Vec::new(), outline: None }
+        } else if let Some(compiled) = self.cache.get("modules", slot, key) {
+            compiled
+        } else {
+            let compiled = compile(&input)?;
+            self.cache.put("modules", slot, key, &compiled);
+            compiled
+        };
+        let code_hash = hash_bytes(compiled.code.as_bytes());
+        Ok(Arc::new(Build { key, input, compiled, code_hash, locator: OnceLock::new() }))
+    }
+
+    fn input(&self, module: &Module, bytes: Option<Vec<u8>>, facts: &mut Vec<Fact>) -> Result<Input, Failure> {
+        let (id, rules) = (&module.id, &module.graph.rules);
+        let mut input = Input { id: id.clone(), dialect: rules.dialect, external: rules.is_external(id), ..Input::default() };
+        if module.is_native() {
+            return Ok(input);
+        }
+        if bytes.as_ref().is_some_and(|bytes| bytes.len() > SIZE_LIMIT) {
+            let failure = Failure::new("ImportError", format!("{id} is larger than {} MiB", SIZE_LIMIT >> 20));
+            return Err(failure.hint("read it with node:fs, and do not import it"));
+        }
+        let text = bytes.as_deref().map(greenroom_disk::text);
+        let (asset, is_own) = (Asset::of(id), !is_dependency(id));
+        if input.external {
+            input.node_interop = self.is_node_module(module.path());
+        } else if is_own && asset.is_none() {
+            input.language = self.language(module)?;
+            input.define = rules.define.clone();
+            input.imports_in_place = rules.imports_in_place;
+        }
+        let output = match self.needs_plugins(module, asset, input.external) {
+            true => {
+                let ask = |plugins: &dyn Plugins| plugins.transform(id, text.as_deref(), rules.web);
+                let answer = self.ask_plugins(&module.graph, id, hash_of((&text, &input.language)), ask)?;
+                *facts = answer.facts;
+                answer.value
+            }
+            false => None,
+        };
+        let is_code = output.is_some() || asset.is_none();
+        (input.source, input.generated) = match (output, asset, text) {
+            (Some(output), ..) => (output.code, Some(output.map)),
+            (None, Some(asset), Some(text)) => (asset.code(id, &text, rules)?, Some(None)),
+            (None, None, Some(text)) => (text.into_owned(), None),
+            (None, _, None) => return Err(Failure::new("ImportError", format!("Cannot read {}", id.replace('\0', "")))),
+        };
+        if is_own && is_code && rules.dialect.is_some() {
+            input.probes = Some(format!("__gr_h{:x}", hash_of(id) >> 16));
+        }
+        Ok(input)
+    }
+
+    fn needs_plugins(&self, module: &Module, asset: Option<Asset>, external: bool) -> bool {
+        let (id, rules) = (&module.id, &module.graph.rules);
+        match &rules.foreign {
+            _ if external => false,
+            Foreign::Jest { transforms, ignore } => {
+                let transform = transforms.iter().find(|(pattern, _)| pattern.is_match(id));
+                transform.is_some_and(|(_, is_native)| !is_native) && !ignore.iter().any(|pattern| pattern.is_match(id))
+            }
+            _ if asset == Some(Asset::Style) => rules.processes_css(id),
+            Foreign::Vite { .. } => asset != Some(Asset::Raw),
+            Foreign::None => false,
+        }
+    }
+
+    /// Whether Node itself would load the file as an ES module.
+    fn is_node_module(&self, path: &str) -> bool {
+        let package = || self.resolver.resolve("/", path).ok()?.package_json()?.r#type();
+        extension(path) == "mjs" || package() == Some(oxc_resolver::PackageType::Module)
+    }
+
+    fn language(&self, module: &Module) -> Result<Language, Failure> {
+        let rules = &module.graph.rules;
+        let found = if module.file.is_some() { self.resolver.find_tsconfig(module.path()) } else { Ok(None) };
+        let tsconfig = found.map_err(|error| {
+            Failure::new("ConfigError", format!("the tsconfig of {} cannot be read: {error}", module.path()))
+        })?;
+        let defaults = Default::default();
+        let options = tsconfig.as_ref().map_or(&defaults, |tsconfig| &tsconfig.compiler_options);
+        let is_old = |target: &str| {
+            target.to_lowercase().strip_prefix("es").and_then(|year| year.parse::<u32>().ok()).is_some_and(|year| year < 2022)
+        };
+        let is_set = |option: Option<bool>| option == Some(true);
+        let decorators = (is_set(options.experimental_decorators), is_set(options.emit_decorator_metadata));
+        let (legacy_decorators, decorator_metadata) = rules.decorators.unwrap_or(decorators);
+        Ok(Language {
+            jsx: Jsx {
+                classic: rules.jsx.classic.or(Some(options.jsx.as_deref() == Some("react"))),
+                import_source: rules.jsx.import_source.clone().or(options.jsx_import_source.clone()),
+                factory: rules.jsx.factory.clone().or(options.jsx_factory.clone()),
+                fragment: rules.jsx.fragment.clone().or(options.jsx_fragment_factory.clone()),
+            },
+            legacy_decorators,
+            decorator_metadata,
+            strict_null_checks: is_set(options.strict_null_checks.or(options.strict)),
+            assign_class_fields: extension(module.path()).contains("ts")
+                && !options.use_define_for_class_fields.unwrap_or(!options.target.as_deref().is_some_and(is_old)),
+            keep_unused_imports: is_set(options.verbatim_module_syntax) || is_set(options.preserve_value_imports),
+        })
+    }
+}

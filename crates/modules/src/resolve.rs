@@ -1,0 +1,178 @@
+//! From a specifier to a file, remembering every path that was tried on the way.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use greenroom_disk::{Disk, Hash, Watched};
+use greenroom_protocol::{Aspect, Dialect, How};
+use oxc_resolver::{FileMetadata, FileSystem, FileSystemOs, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery};
+use parking_lot::Mutex;
+
+use crate::Rules;
+use crate::text::split_query;
+
+/// Imports that the runtime answers, whether or not such a package is installed.
+const SUPPLIED: [&str; 4] = ["greenroom", "vitest", "@jest/globals", "/@vite/client"];
+/// The same, but only for tests: these must be the very copies that `expect` and `test` use.
+const SUPPLIED_TO_TESTS: [&str; 4] = ["@vitest/expect", "@vitest/runner", "vitest/suite", "vitest/environments"];
+
+pub type Resolver = ResolverGeneric<Witness>;
+
+/// The file system as the resolver sees it. The resolver caches all it learns, so `tried` is what must
+/// stay true for that cache to be right.
+#[derive(Clone, Default)]
+pub struct Witness {
+    pub disk: Arc<Disk>,
+    tried: Arc<Mutex<Vec<(Arc<Watched>, Hash)>>>,
+}
+
+impl Witness {
+    pub fn over(disk: Arc<Disk>) -> Self {
+        Self { disk, tried: Arc::default() }
+    }
+
+    /// Whether anything that was tried has changed. If so, all of it is forgotten.
+    pub fn saw_change(&self) -> bool {
+        let mut tried = self.tried.lock();
+        let changed = tried.iter().any(|(watched, hash)| self.disk.hash(watched) != *hash);
+        if changed {
+            tried.clear();
+        }
+        changed
+    }
+
+    /// Notes the path before the resolver looks at it, so that a change in between is noticed later.
+    /// Returns whether it is there.
+    pub fn note(&self, aspect: Aspect, path: &Path) -> bool {
+        let watched = self.disk.watch(aspect, path);
+        let hash = self.disk.hash(&watched);
+        self.tried.lock().push((watched, hash));
+        hash != greenroom_disk::ABSENT
+    }
+
+    fn if_present<T>(&self, path: &Path, look: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
+        if self.note(Aspect::Kind, path) { look(path) } else { Err(io::ErrorKind::NotFound.into()) }
+    }
+}
+
+impl FileSystem for Witness {
+    fn new() -> Self {
+        Self::default()
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.if_present(path, |path| {
+            let watched = self.disk.watch(Aspect::Content, path);
+            let (bytes, hash) = self.disk.read(&watched);
+            self.tried.lock().push((watched, hash));
+            bytes
+        })
+    }
+
+    fn read_to_string(&self, path: &Path) -> io::Result<String> {
+        FileSystemOs::validate_string(self.read(path)?)
+    }
+
+    fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {
+        self.if_present(path, FileSystemOs::metadata)
+    }
+
+    fn symlink_metadata(&self, path: &Path) -> io::Result<FileMetadata> {
+        self.if_present(path, FileSystemOs::symlink_metadata)
+    }
+
+    fn read_link(&self, path: &Path) -> Result<PathBuf, ResolveError> {
+        FileSystemOs::read_link(path)
+    }
+
+    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
+        path.canonicalize()
+    }
+}
+
+pub fn base_resolver(witness: Witness) -> Resolver {
+    Resolver::new_with_file_system(witness, ResolveOptions { tsconfig: Some(TsconfigDiscovery::Auto), ..Default::default() })
+}
+
+/// One project's resolvers, which share one cache.
+pub struct Resolvers {
+    /// For `import` and `require`, in the project's code and then in code that is left to Node.
+    resolvers: [Resolver; 4],
+}
+
+impl Resolvers {
+    pub fn new(base: &Resolver, rules: &Rules) -> Self {
+        let strings = |words: &str| words.split(' ').map(str::to_owned).collect::<Vec<_>>();
+        let resolver = |external: bool, how: &str| {
+            let conditions = if external { &rules.external_conditions } else { &rules.conditions };
+            let typescript = [(".js", ".js .ts .tsx .jsx"), (".jsx", ".jsx .tsx"), (".mjs", ".mjs .mts"), (".cjs", ".cjs .cts")];
+            let mut options = ResolveOptions {
+                tsconfig: Some(TsconfigDiscovery::Auto),
+                condition_names: [conditions.clone(), strings(how)].concat(),
+                extensions: strings(".js .json .node .mjs"),
+                main_fields: strings("main module"),
+                builtin_modules: true,
+                symlinks: !rules.preserve_symlinks,
+                ..ResolveOptions::default()
+            };
+            if !external {
+                options.extensions = [rules.extensions.clone(), strings(".js .mjs .cjs .ts .mts .tsx .jsx .json")].concat();
+                options.extension_alias = typescript.map(|(written, real)| (written.to_owned(), strings(real))).into();
+                options.main_fields.splice(0..0, rules.main_fields.iter().cloned());
+                options.modules.extend(rules.module_folders.iter().cloned());
+                (options.roots, options.prefer_absolute) = (vec![rules.root.clone().into()], true);
+            }
+            base.clone_with_options(options)
+        };
+        Self { resolvers: [(false, "import"), (false, "require"), (true, "import"), (true, "require")].map(|(a, b)| resolver(a, b)) }
+    }
+
+    pub fn resolve(&self, rules: &Rules, importer: &str, specifier: &str, how: How) -> Result<String, ResolveError> {
+        let is_supplied = match rules.dialect {
+            Some(_) => SUPPLIED_TO_TESTS.contains(&specifier),
+            None => specifier == "vitest/config",
+        };
+        if is_supplied || SUPPLIED.contains(&specifier) {
+            return Ok(format!("greenroom:{specifier}"));
+        }
+        // Vitest leaves `require` to Node, and Jest compiles `import` to `require`.
+        let (how, is_aliased) = match rules.dialect {
+            Some(Dialect::Jest) => (How::Require, true),
+            _ => (how, how == How::Import),
+        };
+        let external = rules.is_external(importer);
+        let aliased = rules.aliases.iter().filter(|_| is_aliased && !external).find_map(|alias| alias.apply(specifier));
+        let mut outcome = Err(ResolveError::NotFound(specifier.to_owned()));
+        for candidate in aliased.unwrap_or_else(|| vec![specifier.to_owned()]) {
+            // A package that offers only the other kind of entry still loads, since greenroom can run both.
+            for requires in [how == How::Require, how != How::Require] {
+                let resolver = &self.resolvers[usize::from(external) * 2 + usize::from(requires)];
+                outcome = attempt(resolver, rules, importer, &candidate);
+                if !matches!(outcome, Err(ResolveError::PackagePathNotExported { .. })) {
+                    break;
+                }
+            }
+            if outcome.is_ok() {
+                break;
+            }
+        }
+        outcome
+    }
+}
+
+fn attempt(resolver: &Resolver, rules: &Rules, importer: &str, specifier: &str) -> Result<String, ResolveError> {
+    let (specifier, query) = split_query(specifier);
+    let in_root = format!("{}/index.js", rules.root);
+    let importer = Path::new(if importer.starts_with('/') { split_query(importer).0 } else { &in_root });
+    let uses_paths = rules.tsconfig_paths && !specifier.starts_with(['.', '/']) && !crate::rules::is_dependency(&importer.to_string_lossy());
+    let resolution = match uses_paths {
+        true => resolver.resolve_file(importer, specifier),
+        false => resolver.resolve(importer.parent().unwrap_or(importer), specifier),
+    };
+    match resolution {
+        Ok(resolution) => Ok(format!("{}{query}", resolution.path().display())),
+        Err(ResolveError::Builtin { resolved, .. }) => Ok(resolved),
+        Err(error) => Err(error),
+    }
+}

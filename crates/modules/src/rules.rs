@@ -1,0 +1,122 @@
+//! How one project wants its modules found and compiled.
+
+use std::collections::BTreeMap;
+
+use greenroom_disk::Hash;
+use greenroom_protocol::Dialect;
+
+use crate::Pattern;
+
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    pub root: String,
+    /// Absent for code that plain Node would load: configuration, environments and the runtime.
+    pub dialect: Option<Dialect>,
+    /// Stands for the configuration that these rules came from, plugins included.
+    pub fingerprint: Hash,
+    /// Whether the code is for a page and not for a server, which plugins compile differently.
+    pub web: bool,
+    pub aliases: Vec<Alias>,
+    /// Export conditions besides `import`, `require` and `default`.
+    pub conditions: Vec<String>,
+    /// The same, for modules that the suite's runner leaves to Node.
+    pub external_conditions: Vec<String>,
+    pub extensions: Vec<String>,
+    pub main_fields: Vec<String>,
+    /// Folders to search for packages, besides `node_modules`.
+    pub module_folders: Vec<String>,
+    /// Folders whose `__mocks__` stands for packages.
+    pub mock_roots: Vec<String>,
+    pub tsconfig_paths: bool,
+    pub preserve_symlinks: bool,
+    /// Dependencies that are treated like the project's own code: aliases, mocks and plugins reach them.
+    pub inline: Vec<Pattern>,
+    /// Expressions to replace, with the code that replaces each.
+    pub define: BTreeMap<String, String>,
+    pub jsx: Jsx,
+    /// Whether decorators are TypeScript's experimental ones and emit metadata, whatever tsconfig says.
+    pub decorators: Option<(bool, bool)>,
+    /// Whether imports run where they are written, as they do in TypeScript's own CommonJS output.
+    pub imports_in_place: bool,
+    pub css: Css,
+    pub foreign: Foreign,
+}
+
+#[derive(Clone, Debug)]
+pub enum Alias {
+    /// Vite's: stands for the whole specifier, or for its leading folders.
+    Prefix { find: String, replacement: String },
+    /// Vite's: stands for the part that matches.
+    Replace { find: Pattern, replacement: String },
+    /// Jest's: the first replacement that exists stands for the whole specifier.
+    Map { find: Pattern, replacements: Vec<String> },
+}
+
+impl Alias {
+    pub(crate) fn apply(&self, specifier: &str) -> Option<Vec<String>> {
+        match self {
+            Self::Prefix { find, replacement } => {
+                let rest = specifier.strip_prefix(find.as_str())?;
+                (rest.is_empty() || rest.starts_with('/') || find.ends_with('/')).then(|| vec![format!("{replacement}{rest}")])
+            }
+            Self::Replace { find, replacement } => {
+                let (expanded, range) = find.expand(specifier, replacement)?;
+                Some(vec![[&specifier[..range.start], &expanded, &specifier[range.end..]].concat()])
+            }
+            Self::Map { find, replacements } => {
+                replacements.iter().map(|replacement| Some(find.expand(specifier, replacement)?.0)).collect()
+            }
+        }
+    }
+}
+
+/// What is set here outranks tsconfig.
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Jsx {
+    pub classic: Option<bool>,
+    pub import_source: Option<String>,
+    pub factory: Option<String>,
+    pub fragment: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Css {
+    /// Stylesheets that Vite must really process. The rest are empty, as they are under Vitest.
+    pub include: Vec<Pattern>,
+    pub exclude: Vec<Pattern>,
+    /// Whether a CSS module's classes keep their plain names.
+    pub plain_names: bool,
+}
+
+/// The project's own code that must see modules before greenroom compiles them.
+#[derive(Clone, Debug, Default)]
+pub enum Foreign {
+    #[default]
+    None,
+    Vite { resolves_first: bool },
+    /// Jest's `transform`, in order, with whether greenroom does that transform's work itself.
+    Jest { transforms: Vec<(Pattern, bool)>, ignore: Vec<Pattern> },
+}
+
+impl Rules {
+    pub(crate) fn is_external(&self, id: &str) -> bool {
+        match self.dialect {
+            None => is_dependency(id),
+            Some(Dialect::Jest) => false,
+            Some(Dialect::Vitest) => {
+                let (path, query) = crate::text::split_query(id);
+                let node_can_load = matches!(crate::text::extension(path), "js" | "mjs" | "cjs" | "json" | "node" | "");
+                is_dependency(id) && node_can_load && query.is_empty() && !self.inline.iter().any(|it| it.is_match(id))
+            }
+        }
+    }
+
+    pub(crate) fn processes_css(&self, id: &str) -> bool {
+        let matches = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.is_match(id));
+        matches(&self.css.include) && !matches(&self.css.exclude)
+    }
+}
+
+pub(crate) fn is_dependency(id: &str) -> bool {
+    id.contains("/node_modules/")
+}

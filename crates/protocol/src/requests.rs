@@ -1,0 +1,81 @@
+//! What a client asks of the engine, and what it hears back.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Event, Failure, FileResult};
+
+/// Who is asking. The engine takes nothing from its own environment.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Caller {
+    pub folder: PathBuf,
+    pub env: BTreeMap<String, String>,
+    pub config: Option<PathBuf>,
+}
+
+impl Caller {
+    pub fn is_ci(&self) -> bool {
+        self.env.get("CI").is_some_and(|value| !matches!(value.as_str(), "" | "0" | "false"))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// Answered with events.
+    Run(Caller, Run),
+    Status(Caller),
+    /// Takes a test's name or a file's path.
+    Why(Caller, String),
+    /// The folders in which a save could change a result.
+    Folders,
+    /// Ends this client's current run. It has no answer of its own.
+    Cancel,
+    /// The same, but only if one of these paths is a file that the run has read and that has changed since.
+    Interrupt(Vec<PathBuf>),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Run {
+    /// Paths, or parts of paths, that select test files.
+    pub filters: Vec<String>,
+    pub projects: Vec<String>,
+    pub name_pattern: Option<String>,
+    pub reuse: Reuse,
+    /// Whether a save started the run, so that only tests that stay in the sandbox may.
+    pub on_save: bool,
+    /// Whether more runs will follow, for which global set-up stays up.
+    pub watching: bool,
+    pub update_snapshots: bool,
+    pub workers: Option<usize>,
+    pub bail: Option<u32>,
+    pub retry: Option<u32>,
+}
+
+/// Which of the results that still hold are reported in place of running their tests.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reuse {
+    #[default]
+    All,
+    Passed,
+    None,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Response {
+    Event(Event),
+    Status(Vec<Arc<FileResult>>),
+    Why(Vec<Explanation>),
+    Folders(Vec<PathBuf>),
+    /// Ends the answer to a request, with the reason if the command itself could not run.
+    End(Option<Failure>),
+}
+
+/// One paragraph of the answer to `greenroom why`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Explanation {
+    pub subject: String,
+    pub lines: Vec<String>,
+}

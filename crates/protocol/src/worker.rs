@@ -1,0 +1,292 @@
+//! Messages between the engine and a Node process.
+//!
+//! A frame is two little-endian `u32` lengths, that many bytes of JSON, and that many raw bytes.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+use crate::{Failure, Output, Settings, SnapshotCounts, Task, TestResult};
+
+/// Names a module for as long as the engine lives.
+pub type Handle = u32;
+
+/// What an idle process is told to do.
+#[derive(Debug, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Command {
+    Run(Box<Job>),
+    Help { task: Task },
+    /// Send V8's compiled code for these modules, and then `Done`.
+    SaveCode { modules: Vec<Handle> },
+}
+
+/// One test file to run.
+#[derive(Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Job {
+    pub file: Handle,
+    pub path: String,
+    /// Tells the workers that run at once apart, from 1.
+    pub slot: u32,
+    /// Left out while it is the same as in this worker's last job.
+    pub context: Option<Context>,
+    /// Present when the disk has changed since the last job: the modules whose code is out of date.
+    pub forget: Option<Vec<Handle>>,
+    pub environment: Option<Environment>,
+    /// Whether the file's exported functions are its tests.
+    pub function_tests: bool,
+    /// Units that need not run.
+    pub skip_units: Vec<UnitId>,
+    /// Tests that took a worker down, with the failure to report in place of running them again.
+    pub condemned: Vec<(String, Failure)>,
+}
+
+/// What all of a project's files share in one run.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Context {
+    pub settings: Settings,
+    pub env: BTreeMap<String, String>,
+    pub ci: bool,
+    pub setup_files: Vec<Handle>,
+    pub serializers: Vec<Handle>,
+    /// The spy library of the project's own Vitest, where its mocks differ from the built-in ones.
+    pub spy: Option<Handle>,
+    pub update_snapshots: bool,
+    pub name_pattern: Option<String>,
+    /// In a run that a save started: the only hosts that tests may reach.
+    pub sandbox: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Environment {
+    pub kind: EnvironmentKind,
+    pub module: Handle,
+    pub options: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum EnvironmentKind {
+    Jsdom,
+    HappyDom,
+    /// A Vitest environment that the project or a package defines.
+    Custom,
+}
+
+/// A unit is what gets fresh modules, and so what is reused or run again as a whole. Unit 0 holds all of a
+/// file's Vitest or Jest tests, and unit `n` its `n`th top-level greenroom test.
+pub type UnitId = u32;
+
+/// What a Node process tells or asks the engine.
+#[derive(Debug, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Message {
+    /// Answered with an `Answer<Loaded>`, and the code followed by V8's compiled form of it.
+    Load { module: Handle },
+    /// Answered with a `Found`.
+    Find { lookup: Lookup<Handle> },
+    /// Answered with the `Frame` in the source, or null.
+    Locate { module: Handle, line: u32, column: u32 },
+    /// Code is about to read a path. Answered with null once the engine has seen the path as it is.
+    Reading { aspect: Aspect, path: String },
+    /// The file was imported, and has these units.
+    Collected { units: Vec<UnitId> },
+    UnitStarted { unit: UnitId },
+    /// `key` names the test in later messages, and in `Job::condemned`.
+    TestStarted { key: String, title: String },
+    TestEnded { key: String },
+    /// Code starts that may take this long; null for no limit.
+    Deadline { ms: Option<f64> },
+    Printed { key: Option<String>, output: Output },
+    /// The raw bytes hold the `hits` of each of `Observed::modules` that has probes.
+    UnitEnded(Box<UnitReport>),
+    /// The job is over. A worker that could not be made clean asks to be replaced.
+    Done { retire: bool },
+    /// The answer to `Command::Help`.
+    Helped { answer: Answer<Value>, seen: Seen },
+    /// The raw bytes are V8's compiled form of the module.
+    Code { module: Handle },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Answer<T> {
+    Value(T),
+    Failure(Failure),
+}
+
+impl<T> From<Result<T, Failure>> for Answer<T> {
+    fn from(result: Result<T, Failure>) -> Self {
+        result.map_or_else(Self::Failure, Self::Value)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum How {
+    Import,
+    Require,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    /// An ES module, compiled to a generator that yields each import.
+    Module,
+    /// CommonJS.
+    Script,
+    /// Supplied by Node or by the runtime.
+    Native,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Loaded {
+    pub id: String,
+    pub format: Format,
+    /// Each specifier that is written out in the code, with the module that it names.
+    pub requests: Vec<(String, How, Option<Handle>)>,
+    /// Whether the suite's own runner leaves this module to Node, out of reach of mocks.
+    pub external: bool,
+    /// Whether a default import of CommonJS is `module.exports`, whatever `__esModule` says.
+    pub node_interop: bool,
+    /// For the project's own code: the name of the array that its probes write to, and its length.
+    pub probes: Option<(String, u32)>,
+    pub code_length: u32,
+}
+
+/// A question about the project's files that comes up while code runs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Lookup<M> {
+    /// `importer` stands in for the asker's own path, as with `createRequire`.
+    Resolve { from: M, importer: Option<String>, specifier: String, how: How },
+    /// The files in `__mocks__` folders that stand for packages, each under its package's name.
+    PackageMocks { from: M },
+    /// The file in a `__mocks__` folder that stands for the module.
+    Mock { from: M, specifier: String },
+    Glob { from: M, patterns: Vec<String>, base: Option<String>, query: String },
+}
+
+impl<M> Lookup<M> {
+    pub fn from(&self) -> &M {
+        let (Self::Resolve { from, .. } | Self::PackageMocks { from } | Self::Mock { from, .. } | Self::Glob { from, .. }) = self;
+        from
+    }
+
+    /// The same question, with its asker named another way.
+    pub fn with<N>(&self, from: N) -> Lookup<N> {
+        match self {
+            Self::Resolve { importer, specifier, how, .. } => {
+                Lookup::Resolve { from, importer: importer.clone(), specifier: specifier.clone(), how: *how }
+            }
+            Self::PackageMocks { .. } => Lookup::PackageMocks { from },
+            Self::Mock { specifier, .. } => Lookup::Mock { from, specifier: specifier.clone() },
+            Self::Glob { patterns, base, query, .. } => {
+                Lookup::Glob { from, patterns: patterns.clone(), base: base.clone(), query: query.clone() }
+            }
+        }
+    }
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct Found {
+    /// Names this question in `Observed::lookups`.
+    pub lookup: u32,
+    /// Each module that was found, under its id or, for a glob, its key.
+    pub answer: Answer<Vec<(String, Handle)>>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct UnitReport {
+    /// Each result with its key. Frames are still in compiled code.
+    pub tests: Vec<(String, TestResult)>,
+    pub failures: Vec<Failure>,
+    pub snapshots: SnapshotCounts,
+    pub observed: Observed,
+}
+
+/// What a unit was seen to rest on.
+#[derive(Debug, Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Observed {
+    /// The modules that were evaluated.
+    pub modules: Vec<Handle>,
+    /// Those whose exports went to code that could read any of them.
+    pub exposed: Vec<Handle>,
+    pub lookups: Vec<u32>,
+    pub seen: Seen,
+    /// Whether the real date was read, or a random number drawn.
+    pub volatile: bool,
+    /// Whether a test ran out of time.
+    pub timed_out: bool,
+    /// Whether the sandbox refused one of its effects.
+    pub blocked: bool,
+    /// Whether a test was left out by name.
+    pub filtered: bool,
+}
+
+/// What code read from the environment, and what it did outside its process.
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Seen {
+    pub env: Vec<String>,
+    /// Whether the names of all environment variables were listed.
+    pub env_names: bool,
+    pub effects: Vec<Effect>,
+}
+
+/// The part of a path that code looked at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Aspect {
+    /// Whether it is a file, a folder, a link or absent.
+    Kind,
+    Content,
+    Listing,
+    /// Its size, mode and times.
+    Metadata,
+}
+
+/// Something a test did whose outcome greenroom cannot observe.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Effect {
+    Process(String),
+    Network(String),
+    Write(String),
+    Thread(String),
+    Addon(String),
+}
+
+impl Effect {
+    /// Whether a save may start a test that does this.
+    pub fn stays_in(&self, allowed: &[String]) -> bool {
+        match self {
+            Self::Network(address) => {
+                let host = address.rsplit_once(':').map_or(address.as_str(), |(host, _)| host);
+                allowed.iter().any(|entry| entry == address || entry == host)
+            }
+            Self::Addon(_) => true,
+            Self::Process(_) | Self::Write(_) | Self::Thread(_) => false,
+        }
+    }
+}
+
+impl std::fmt::Display for Effect {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Process(command) => write!(formatter, "starts the process `{command}`"),
+            Self::Network(address) => write!(formatter, "reaches {address}"),
+            Self::Write(path) => write!(formatter, "writes {path}"),
+            Self::Thread(script) => write!(formatter, "starts a thread from {script}"),
+            Self::Addon(path) => write!(formatter, "loads the native addon {path}"),
+        }
+    }
+}

@@ -1,0 +1,26 @@
+// Bundles the runtime into dist/. Libraries get bundles of their own, so that a worker loads only those it needs.
+import { readdirSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const at = (path) => fileURLToPath(new URL(path, import.meta.url));
+const libraries = readdirSync(at("src/libraries")).map((file) => [file.replace(/\.ts$/, ""), at(`src/libraries/${file}`)]);
+
+await build({
+  entryPoints: {
+    boot: at("src/boot/main.ts"),
+    worker: at("src/worker/main.ts"),
+    helper: at("src/helper/main.ts"),
+    ...Object.fromEntries(libraries),
+  },
+  outdir: at("dist"),
+  outExtension: { ".js": ".cjs" },
+  bundle: true,
+  platform: "node",
+  format: "cjs",
+  target: "node20.19",
+  mainFields: ["module", "main"],
+  // Jest's utilities patch `fs` as they load, and only three small functions of theirs are needed.
+  alias: { "jest-util": at("src/jest/utilities.ts") },
+  logLevel: "warning",
+});

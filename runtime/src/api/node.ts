@@ -1,0 +1,145 @@
+// One test in the tree, as greenroom's own API sees it. Vitest's and Jest's tests have one too.
+import { AsyncLocalStorage } from "node:async_hooks";
+import { getCurrentTest, type Test } from "@vitest/runner";
+import { post } from "../engine";
+import { errorOf, failureOf } from "../failure";
+import type { Failure, Status, TestResult } from "../protocol";
+import { allow } from "../worker/deadline";
+import { unit } from "../worker/unit";
+import { now } from "../world/schedule";
+import { clearTimeout, setTimeout } from "../world/timers";
+
+/** Thrown to stop a test whose failure has been recorded already. */
+export const STOP = Object.freeze({ name: "greenroom-stop", message: "the test was stopped by fatalf" });
+
+export interface Body {
+  run(): unknown;
+  timeout?: number;
+  /** Made where the test is written, which is where a time-out is reported. */
+  origin: Error;
+}
+
+/** A parent's code and its child's can be under way at once, and each must record on its own test. */
+const running = new AsyncLocalStorage<TestNode>();
+export const nodes = new WeakMap<Test, TestNode>();
+
+export class TestNode {
+  failures: Failure[] = [];
+  children: TestNode[] = [];
+  assertions = 0;
+  inputs: number | null = null;
+  /** Set for a test that did not run. */
+  idle?: { status: Status; note: string | null };
+  hasEnded = false;
+  private durationMs = 0;
+  /** Present while a child is running, or waiting for its turn. */
+  private queue?: Promise<void>;
+
+  constructor(
+    readonly key: string,
+    readonly ancestors: string[],
+    readonly title: string,
+  ) {}
+
+  get failed(): boolean {
+    return this.failures.length > 0 || this.children.some((child) => child.failed);
+  }
+
+  record(error: unknown): void {
+    if (error === STOP) return;
+    if (!this.hasEnded) return void this.failures.push(failureOf(error));
+    const failure = failureOf(error);
+    unit.failures.push({ ...failure, message: `after "${this.title}" had ended: ${failure.message}`, hint: "await the work that makes this check" });
+  }
+
+  /** Makes this the test that code records on, for as long as the work and all that it starts go on. */
+  enter<T>(work: () => T): T {
+    return running.run(this, work);
+  }
+
+  /** Runs at once, unless an earlier child is still running. */
+  addChild(title: string, body: Body | TestNode["idle"]): Promise<void> {
+    if (this.hasEnded) throw errorOf({ message: `the test "${title}" was declared after its parent had ended`, hint: "await the work that declares it" });
+    const child = new TestNode(`${this.key}/${this.children.length}`, [...this.ancestors, this.title], title);
+    this.children.push(child);
+    if (!body || "status" in body) child.idle = body;
+    else {
+      const turn = this.queue ? this.queue.then(() => child.runAsChild(body)) : child.runAsChild(body);
+      const queue: Promise<void> | undefined = turn?.then(() => void (this.queue === queue && (this.queue = undefined)));
+      this.queue = queue;
+    }
+    return this.queue ?? Promise.resolve();
+  }
+
+  /** Ends after its children. It returns no promise if all of that happened at once. */
+  run(body: Body): Promise<void> | undefined {
+    const timeout = body.timeout ?? unit.settings.testTimeout;
+    allow(timeout, true);
+    try {
+      const result = this.enter(body.run) as PromiseLike<unknown> | undefined;
+      if (typeof result?.then === "function") return this.waitFor(result, timeout, body.origin).then(() => this.waitForChildren());
+    } catch (error) {
+      this.record(error);
+    }
+    return this.waitForChildren();
+  }
+
+  waitForChildren(): Promise<void> | undefined {
+    return this.queue?.then(() => this.waitForChildren());
+  }
+
+  private runAsChild(body: Body): Promise<void> | undefined {
+    if (this.isCondemned()) return undefined;
+    const started = now();
+    const end = (): void => {
+      [this.hasEnded, this.durationMs] = [true, now() - started];
+      post({ kind: "testEnded", key: this.key });
+      allow(unit.settings.testTimeout, true);
+    };
+    post({ kind: "testStarted", key: this.key, title: this.title });
+    return this.run(body)?.then(end) ?? void end();
+  }
+
+  /** Whether it took an earlier worker down, in which case it fails without running. */
+  isCondemned(): boolean {
+    const verdict = unit.job.condemned.find(([key]) => key === this.key);
+    if (verdict) this.failures.push(verdict[1]);
+    return verdict !== undefined;
+  }
+
+  private waitFor(result: PromiseLike<unknown>, timeout: number, origin: Error): Promise<void> {
+    return new Promise((resolve) => {
+      let isOver = false;
+      const end = (error?: unknown): void => {
+        clearTimeout(timer);
+        if (!isOver && error !== undefined) this.record(error);
+        isOver = true;
+        resolve();
+      };
+      const expire = (): void => {
+        unit.timedOut = true;
+        const hint = "await only what will happen, or pass a longer `timeout`";
+        end(Object.assign(errorOf({ name: "TimeoutError", message: `Test timed out in ${timeout}ms.`, hint }), { stack: origin.stack }));
+      };
+      const timer = timeout > 0 && timeout !== Infinity ? setTimeout(expire, timeout) : undefined;
+      result.then(() => end(), (error) => end(error ?? String(error)));
+    });
+  }
+
+  /** Its own result, then those of all that is below it. */
+  results(status: Status = this.idle?.status ?? (this.failed ? "failed" : "passed"), durationMs = this.durationMs): [string, TestResult][] {
+    const { key, ancestors, title, failures, assertions, inputs } = this;
+    const own = { ancestors, title, status, durationMs, failures, output: [], assertions, inputs, note: this.idle?.note ?? null, reused: false };
+    return [[key, own], ...this.children.flatMap((child) => child.results())];
+  }
+}
+
+export function currentNode(): TestNode | undefined {
+  const task = getCurrentTest();
+  return running.getStore() ?? (task && nodes.get(task));
+}
+
+/** Following asynchronous work slows every promise, so it stops with the unit that needed it. */
+export function forgetNodes(): void {
+  running.disable();
+}

@@ -1,0 +1,51 @@
+// Opens the environment that a test file asks for.
+import type { Registry } from "../loader/registry";
+import { View } from "../loader/instance";
+import type { Dialect, Environment } from "../protocol";
+import { adopting, watchWithClasses } from "../world/guard";
+import { type Jsdom, openJsdom } from "./jsdom";
+import { type Exposure, exposeWindow, type Window } from "./window";
+
+type Close = () => unknown;
+
+interface HappyDom {
+  GlobalWindow: new (options: object) => Window & { happyDOM: { abort(): Promise<void> }; close(): void };
+}
+
+interface Custom {
+  default: { setup(global: object, options: object): { teardown(global: object): unknown } };
+}
+
+const HAPPY_DOM_WINS = ["AbortController", "AbortSignal", "Headers", "MessagePort", "Request", "Response", "URL", "URLSearchParams", "fetch"];
+
+/** A DOM library is evaluated once, in `resident`, because that takes a hundred times as long as a new window. */
+export async function openEnvironment({ kind, module, options }: Environment, dialect: Dialect, resident: Registry, own: Registry): Promise<Close> {
+  const settings = options as Record<string, unknown>;
+  if (kind === "custom") {
+    const { default: custom } = (await own.import(own.instance(module))) as unknown as Custom;
+    const opened = await custom.setup(globalThis, settings);
+    return () => opened.teardown(globalThis);
+  }
+  const isFirst = !resident.instances.has(module);
+  const instance = adopting(() => resident.start(resident.instance(module)));
+  await instance.pending;
+  const library = instance.view(View.Named, false);
+  if (kind === "jsdom") return openJsdom(library as unknown as Jsdom, settings, dialect);
+  // Its classes are shared by all its windows.
+  if (isFirst) watchWithClasses({ ...library });
+  const url = dialect === "jest" ? "http://localhost/" : "http://localhost:3000";
+  const window = new (library as unknown as HappyDom).GlobalWindow({
+    url,
+    ...settings,
+    console,
+    settings: { ...(settings.settings as object), disableErrorCapturing: true },
+  });
+  exposeWindow(window, { also: HAPPY_DOM_WINS });
+  return () => window.happyDOM.abort().then(() => window.close());
+}
+
+/** For `vitest/environments`, with which projects write environments of their own. */
+export function populateGlobal(_: object, window: Window, options: Exposure & { additionalKeys?: string[] } = {}): object {
+  const keys = exposeWindow(window, { also: options.additionalKeys, bindFunctions: options.bindFunctions ?? false });
+  return { keys, skipKeys: [], originals: new Map() };
+}

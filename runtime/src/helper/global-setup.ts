@@ -1,0 +1,27 @@
+// Runs global set-up files, and later their tear-downs.
+import type { Prepared, Settings } from "../protocol";
+import { envChanges } from "../world/env";
+import { registry } from "./modules";
+
+const teardowns: (() => unknown)[] = [];
+const provided: Prepared["provided"] = {};
+
+export async function setUp(modules: number[], teardownModules: number[], settings: Settings): Promise<Prepared> {
+  const config = { ...settings, rootDir: settings.root };
+  const provide = (key: string, value: unknown): void => void (provided[key] = structuredClone(value) as never);
+  const argument = settings.dialect === "jest" ? config : { config, name: settings.name ?? "", provide, getProvidedContext: () => provided, onTestsRerun() {} };
+  const load = async (handle: number) => (await registry.import(registry.instance(handle))) as Record<string, ((...values: object[]) => unknown) | undefined>;
+  for (const handle of teardownModules) teardowns.push(async () => (await load(handle)).default?.(config, config));
+  for (const handle of modules) {
+    const exports = await load(handle);
+    const returned = await (exports.setup ?? exports.default)?.(argument, config);
+    const teardown = typeof returned === "function" ? returned : exports.teardown;
+    if (teardown && settings.dialect === "vitest") teardowns.push(() => teardown());
+  }
+  return { env: envChanges(), provided };
+}
+
+export async function tearDown(): Promise<null> {
+  for (const teardown of teardowns.splice(0).reverse()) await teardown();
+  return null;
+}

@@ -1,0 +1,76 @@
+// A helper: runs the project's configuration, plugins and global set-up, one task at a time.
+import { syncBuiltinESMExports } from "node:module";
+import { nextCommand, readable, send } from "../engine";
+import { errorOf, failureOf } from "../failure";
+import type { Answer, Evaluated, JsonValue, PluginOutput, Task } from "../protocol";
+import { envChanges, watchEnv } from "../world/env";
+import { watchFiles } from "../world/files";
+import { seen } from "../world/seen";
+import { setUp, tearDown } from "./global-setup";
+import { evaluateJest } from "./jest-config";
+import { defaultExport, plain } from "./modules";
+import { evaluateVite } from "./vite-config";
+
+interface Plugins {
+  resolve(importer: string, specifier: string, web: boolean): Promise<string | null>;
+  transform(id: string, source: string | null, web: boolean): Promise<PluginOutput | null>;
+}
+
+let plugins: Plugins | undefined;
+
+async function evaluate({ source, module }: Task & { kind: "evaluate" }): Promise<Evaluated> {
+  process.env.NODE_ENV ||= "test";
+  if (source.kind === "greenroom") {
+    const config = plain(await defaultExport(module as number)) as JsonValue;
+    return { config, env: {}, dotenv: {}, plugins: false, resolvesFirst: false };
+  }
+  const [evaluated, host] = await (source.kind === "jest" ? evaluateJest : evaluateVite)(source, module);
+  plugins = host;
+  // From here on the engine keeps apart what the plugins read, and must hear of each path anew.
+  seen.reads.clear();
+  return { ...evaluated, env: envChanges() };
+}
+
+async function perform(task: Task): Promise<unknown> {
+  switch (task.kind) {
+    case "evaluate":
+      return evaluate(task);
+    case "transform":
+      return plugins?.transform(task.id, task.source, task.web) ?? null;
+    case "resolve":
+      return plugins?.resolve(task.importer, task.specifier, task.web) ?? null;
+    case "setUp":
+      // Nothing rests on what set-up reads, and its servers must not use the channel while it is being waited on.
+      seen.isOn = false;
+      return setUp(task.modules, task.teardown, task.settings);
+    case "tearDown":
+      return tearDown();
+  }
+}
+
+function stall(): Promise<never> {
+  return new Promise((_, reject) => {
+    process.removeAllListeners("beforeExit").once("beforeExit", () => reject(errorOf({ message: "it awaits a promise that nothing can settle" })));
+  });
+}
+
+async function serve(): Promise<never> {
+  for (let isSetUp = false; ; ) {
+    // A server that global set-up started must go on answering while the tests run.
+    if (isSetUp) await readable();
+    const command = nextCommand();
+    if (command.kind !== "help") continue;
+    isSetUp ||= command.task.kind === "setUp";
+    const answer: Answer<JsonValue> = await Promise.race([perform(command.task), stall()]).then(
+      (value) => ({ value: value as JsonValue }),
+      (error) => ({ failure: failureOf(error) }),
+    );
+    send({ kind: "helped", answer, seen: seen.report() });
+  }
+}
+
+watchEnv();
+watchFiles("kind");
+syncBuiltinESMExports();
+process.removeAllListeners("warning");
+void serve();

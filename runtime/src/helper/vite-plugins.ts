@@ -1,0 +1,176 @@
+// Runs the project's own Vite plugins, inside the project's own Vite.
+import { dirname, relative } from "node:path";
+import { errorOf } from "../failure";
+import type { PluginOutput } from "../protocol";
+import { reading } from "../world/files";
+import { importFile, mergeConfig, requireFrom } from "./modules";
+import type { ViteConfig } from "./vite-config";
+
+type Handler = (this: { addWatchFile?(id: string): void }, ...values: unknown[]) => unknown;
+type Hook = Handler | { handler: Handler; order?: string | null };
+type Result = string | { code?: string; map?: unknown } | null | undefined;
+
+interface Plugin {
+  name: string;
+  enforce?: string;
+  resolveId?: Hook;
+  load?: Hook;
+  transform?: Hook;
+}
+
+interface Container {
+  buildStart(options: object): Promise<void>;
+  resolveId(specifier: string, importer: string, options: object): Promise<{ id: string } | null>;
+  load(id: string, options: object): Promise<Result>;
+  transform(code: string, id: string, options: object): Promise<{ code: string; map?: { mappings?: string } | null }>;
+}
+
+interface Environment {
+  pluginContainer: Container;
+  config: { resolve: { conditions: string[]; noExternal?: unknown } };
+}
+
+interface Server {
+  config: ViteConfig & { plugins: Plugin[] };
+  /** Since Vite 6. */
+  environments?: Record<"client" | "ssr", Environment>;
+  pluginContainer: Container;
+}
+
+/** Plugins whose work greenroom does itself, or that have none to do in a test. */
+const NATIVE = /^(vite:react-(refresh|virtual-preamble|swc$|swc:|oxc)|vite-tsconfig-paths$|vite-plugin-checker$|vite:dts$)/;
+/** These matter only for stylesheets. */
+const STYLE_ONLY = /^@tailwindcss\/vite/;
+/** Vite's own last steps rewrite imports for a browser. */
+const FOR_BROWSERS = /^(vite:(import-analysis|client-inject|css-analysis|import-glob|dynamic-import-vars|define)|builtin:vite-(import-glob|dynamic-import-vars))$/;
+const STYLES = /\.(css|less|sass|scss|styl|stylus|pcss|postcss|sss)($|[?&])/;
+
+async function flatten(plugins: unknown): Promise<Plugin[]> {
+  const settled = await plugins;
+  return Array.isArray(settled) ? (await Promise.all(settled.map(flatten))).flat() : settled ? [settled as Plugin] : [];
+}
+
+function findVite(root: string): string {
+  const require = requireFrom(root);
+  for (const owner of [() => root, () => dirname(require.resolve("vitest/package.json"))]) {
+    try {
+      const manifest = requireFrom(owner()).resolve("vite/package.json");
+      return `${dirname(manifest)}/dist/node/index.js`;
+    } catch {
+      // pnpm keeps Vite where only Vitest can find it.
+    }
+  }
+  throw errorOf({ message: "it needs Vite, which is not installed", hint: "run `npm install --save-dev vite`" });
+}
+
+export class PluginHost {
+  /** The configuration as the plugins left it. */
+  config!: ViteConfig;
+  isNeeded = false;
+  resolvesFirst = false;
+  private server!: Server;
+  /** Whether one of the project's plugins has answered since this was last cleared. */
+  private wasTouched = false;
+  private readonly started = new Set<Container>();
+
+  /** Gives nothing for a configuration that has no need of Vite. */
+  static async open(config: ViteConfig, root: string): Promise<PluginHost | undefined> {
+    const plugins = await flatten(config.plugins);
+    const css = config.test?.css as boolean | { include?: unknown } | undefined;
+    const processesCss = typeof css === "object" ? Boolean(css.include) : Boolean(css);
+    if (plugins.length === 0 && !processesCss) return undefined;
+    const host = new PluginHost();
+    await host.start(config, root, plugins, processesCss);
+    return host;
+  }
+
+  private async start(config: ViteConfig, root: string, plugins: Plugin[], processesCss: boolean): Promise<void> {
+    const vite = (await importFile(findVite(root))) as { createServer(config: object): Promise<Server>; defaultServerConditions?: string[] };
+    const resolve = { conditions: vite.defaultServerConditions?.filter((name) => name !== "module") ?? [], mainFields: [] };
+    const base = { mode: "test", resolve, test: {}, css: { modules: { generateScopedName: this.classNamer(config, root) } } };
+    const quiet = { root, configFile: false, logLevel: "error", appType: "custom", optimizeDeps: { noDiscovery: true, include: [] } };
+    const server = { middlewareMode: true, hmr: false, ws: false, watch: null, preTransformRequests: false };
+    const capture = { name: "greenroom:capture", config: { order: "post", handler: (merged: ViteConfig) => void (this.config = { ...merged }) } };
+    const used = plugins.filter(({ name }) => name !== "vite-tsconfig-paths" && (processesCss || !STYLE_ONLY.test(name)));
+    const trim = { name: "greenroom:trim", configResolved: (resolved: Server["config"]) => this.trim(resolved.plugins, used) };
+    this.server = await vite.createServer({ ...mergeConfig(base, config), ...quiet, server, plugins: [...used, capture, trim] });
+
+    const { client, ssr } = this.server.environments ?? {};
+    const own = this.config.resolve as { conditions?: string[] };
+    const conditions = (side?: Environment, given = own.conditions): unknown => side?.config.resolve.conditions ?? given;
+    const tsconfigPaths = plugins.some(({ name }) => name === "vite-tsconfig-paths") || undefined;
+    const noExternal = [client, ssr].flatMap((side) => side?.config.resolve.noExternal ?? []);
+    this.config = mergeConfig(this.config, { resolve: { tsconfigPaths }, ssr: { noExternal, resolve: { conditions: conditions(ssr, []) } } });
+    Object.assign(this.config.resolve as object, { conditions: conditions(client) });
+    this.config.test = config.test && this.config.test;
+    this.isNeeded ||= processesCss;
+  }
+
+  /** By now each plugin has seen the configuration, and some have dropped hooks that they will not need. */
+  private trim(all: Plugin[], own: Plugin[]): void {
+    for (const plugin of all) if (FOR_BROWSERS.test(plugin.name)) delete plugin.transform;
+    for (const plugin of own.filter((candidate) => all.includes(candidate))) {
+      for (const name of ["resolveId", "load", "transform"] as const) {
+        const hook = plugin[name];
+        if (hook && NATIVE.test(plugin.name)) delete plugin[name];
+        else if (hook) {
+          plugin[name] = typeof hook === "function" ? this.watch(hook) : { ...hook, handler: this.watch(hook.handler) };
+          this.isNeeded = true;
+          this.resolvesFirst ||= name === "resolveId" && (plugin.enforce === "pre" || (typeof hook === "object" && hook.order === "pre"));
+        }
+      }
+    }
+  }
+
+  private watch(handler: Handler): Handler {
+    const note = (result: unknown, input: unknown): void => {
+      const answer = (result as { code?: string })?.code ?? result;
+      this.wasTouched ||= answer !== undefined && answer !== null && answer !== input;
+    };
+    return async function watched(...values) {
+      const { addWatchFile } = this;
+      this.addWatchFile = (id) => (reading("content", id), addWatchFile?.call(this, id));
+      const result = await handler.apply(this, values);
+      note(result, typeof values[1] === "string" && typeof result !== "string" ? values[0] : undefined);
+      return result;
+    };
+  }
+
+  /** Names classes as Vitest does, since snapshots hold them. */
+  private classNamer(config: ViteConfig, root: string): ((name: string, file: string) => string) | undefined {
+    const strategy = (config.test?.css as { modules?: { classNameStrategy?: string } } | undefined)?.modules?.classNameStrategy ?? "stable";
+    const digest = (file: string): string => require("node:crypto").createHash("sha1").update(relative(root, file)).digest("hex").slice(0, 6);
+    return strategy === "scoped" ? undefined : (name, file) => (strategy === "stable" ? `_${name}_${digest(file)}` : name);
+  }
+
+  private async container(web: boolean): Promise<Container> {
+    const container = this.server.environments?.[web ? "client" : "ssr"].pluginContainer ?? this.server.pluginContainer;
+    if (!this.started.has(container) && this.server.environments) await container.buildStart({});
+    this.started.add(container);
+    this.wasTouched = false;
+    return container;
+  }
+
+  async resolve(importer: string, specifier: string, web: boolean): Promise<string | null> {
+    const resolved = await (await this.container(web)).resolveId(specifier, importer, { ssr: !web });
+    return this.wasTouched && resolved ? resolved.id : null;
+  }
+
+  async transform(id: string, source: string | null, web: boolean): Promise<PluginOutput | null> {
+    const container = await this.container(web);
+    const loaded = await container.load(id, { ssr: !web });
+    const text = typeof loaded === "string" ? loaded : (loaded?.code ?? source);
+    if (text === null) return null;
+    const transformed = container.transform(text, id, { ssr: !web });
+    // If no plugin had a hand in it, the mistake is in the file, and the engine describes it better.
+    const result = await transformed.catch((error) => (this.wasTouched || !/\.[cm]?[jt]sx?$/.test(id) || !/^vite:(oxc|esbuild)$/.test(error?.plugin) ? Promise.reject(describe(error, id)) : null));
+    if (!result || (!this.wasTouched && !STYLES.test(id))) return null;
+    const map = result.map?.mappings ? JSON.stringify({ version: 3, sources: [id], names: Reflect.get(result.map, "names") ?? [], mappings: result.map.mappings }) : null;
+    return { code: result.code, map };
+  }
+}
+
+function describe(error: Error & { plugin?: string; loc?: { line?: number; column?: number } }, id: string): Error {
+  const frames = [{ function: null, file: id.split("?")[0], line: error.loc?.line ?? 1, column: Math.max(1, error.loc?.column ?? 1) }];
+  return errorOf({ name: "PluginError", message: `${error.plugin ?? "a Vite plugin"}: ${error.message}`, frames });
+}

@@ -1,0 +1,2 @@
+export { parse } from "dotenv";
+export { expand } from "dotenv-expand";

@@ -1,0 +1,19 @@
+// The functions that oxc's output calls: for decorators, `using`, and class fields that are assigned.
+export { default as decorate } from "@oxc-project/runtime/helpers/decorate";
+export { default as decorateMetadata } from "@oxc-project/runtime/helpers/decorateMetadata";
+export { default as decorateParam } from "@oxc-project/runtime/helpers/decorateParam";
+export { default as usingCtx } from "@oxc-project/runtime/helpers/usingCtx";
+export { default as defineProperty } from "@oxc-project/runtime/helpers/defineProperty";
+export { default as toPropertyKey } from "@oxc-project/runtime/helpers/toPropertyKey";
+export { default as classPrivateFieldInitSpec } from "@oxc-project/runtime/helpers/classPrivateFieldInitSpec";
+export { default as classPrivateFieldGet2 } from "@oxc-project/runtime/helpers/classPrivateFieldGet2";
+export { default as classPrivateFieldSet2 } from "@oxc-project/runtime/helpers/classPrivateFieldSet2";
+export { default as classPrivateMethodInitSpec } from "@oxc-project/runtime/helpers/classPrivateMethodInitSpec";
+export { default as assertClassBrand } from "@oxc-project/runtime/helpers/assertClassBrand";
+export { default as checkInRHS } from "@oxc-project/runtime/helpers/checkInRHS";
+export { default as superPropGet } from "@oxc-project/runtime/helpers/superPropGet";
+export { default as superPropSet } from "@oxc-project/runtime/helpers/superPropSet";
+export { default as toSetter } from "@oxc-project/runtime/helpers/toSetter";
+export { default as readOnlyError } from "@oxc-project/runtime/helpers/readOnlyError";
+export { default as writeOnlyError } from "@oxc-project/runtime/helpers/writeOnlyError";
+export { default as taggedTemplateLiteral } from "@oxc-project/runtime/helpers/taggedTemplateLiteral";

@@ -1,0 +1,1 @@
+export { ModuleMocker } from "jest-mock";

@@ -1,0 +1,31 @@
+// The libraries that greenroom brings, each loaded when it is first needed.
+import { compile, main } from "../engine";
+import { lookUp } from "./lookups";
+
+interface Libraries {
+  dotenv: typeof import("../libraries/dotenv");
+  "fake-timers": typeof import("../libraries/fake-timers");
+  "fast-check": typeof import("../libraries/fast-check");
+  helpers: typeof import("../libraries/helpers");
+  "jest-each": typeof import("../libraries/jest-each");
+  "jest-mock": typeof import("../libraries/jest-mock");
+  spy: typeof import("../libraries/spy");
+}
+
+const handles = new Map<string, number>();
+export const loaded: Partial<Libraries> = {};
+
+export function library<Name extends keyof Libraries>(name: Name): Libraries[Name] {
+  return (loaded[name] ??= freshLibrary(name)) as Libraries[Name];
+}
+
+/** A new copy, for a library that keeps state which nothing can reset. */
+export function freshLibrary<Name extends keyof Libraries>(name: Name): Libraries[Name] {
+  const find = (): number => lookUp({ resolve: { from: main, importer: null, specifier: `./${name}.cjs`, how: "require" } }, new Set())[0][1];
+  if (!handles.has(name)) handles.set(name, find());
+  const code = compile(handles.get(name) as number);
+  if ("failure" in code) throw new Error(code.failure.message);
+  const module = { exports: {} };
+  code.make?.({})(module.exports, require, module, code.id, __dirname);
+  return module.exports as Libraries[Name];
+}

@@ -1,0 +1,227 @@
+// Generated from crates/protocol. Do not edit.
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+export type Answer<T> = { "value": T } | { "failure": Failure };
+export type Aspect = "kind" | "content" | "listing" | "metadata";
+export type Command = { "kind": "run" } & Job | { "kind": "help", task: Task, } | { "kind": "saveCode", modules: Array<number>, };
+export type ConfigKind = "vite" | "jest" | "greenroom";
+export type ConfigSource = { kind: ConfigKind, 
+/**
+ * The folder that relative paths start from, unless the configuration names another.
+ */
+folder: string, file: string | null, 
+/**
+ * For a project that is written out inside the file, its place in the list of projects.
+ */
+inline: number | null, };
+export type Context = { settings: Settings, env: { [key in string]: string }, ci: boolean, setupFiles: Array<number>, serializers: Array<number>, 
+/**
+ * The spy library of the project's own Vitest, where its mocks differ from the built-in ones.
+ */
+spy: number | null, updateSnapshots: boolean, namePattern: string | null, 
+/**
+ * In a run that a save started: the only hosts that tests may reach.
+ */
+sandbox: Array<string> | null, };
+export type Dialect = "vitest" | "jest";
+export type Effect = { "process": string } | { "network": string } | { "write": string } | { "thread": string } | { "addon": string };
+export type Environment = { kind: EnvironmentKind, module: number, options: JsonValue, };
+export type EnvironmentKind = "jsdom" | "happy-dom" | "custom";
+export type Evaluated = { 
+/**
+ * The configuration as data. A regular expression is `{ "$regex", "flags" }` and a function `{ "$function" }`.
+ */
+config: JsonValue, 
+/**
+ * The environment variables that evaluating it set.
+ */
+env: { [key in string]: string }, 
+/**
+ * What `.env` files give, which the shell's own variables outrank.
+ */
+dotenv: { [key in string]: string }, 
+/**
+ * Whether there are Vite plugins that greenroom must run on the project's modules.
+ */
+plugins: boolean, 
+/**
+ * Whether one of them sees imports before the resolver does.
+ */
+resolvesFirst: boolean, };
+export type Failure = { 
+/**
+ * The kind of error, such as `AssertionError`.
+ */
+name: string, message: string, 
+/**
+ * Both sides of a comparison. Lines start with `- ` (expected), `+ ` (received), `@@` or two spaces.
+ */
+diff: string | null, 
+/**
+ * What to try.
+ */
+hint: string | null, 
+/**
+ * Innermost first, without the frames of Node and of greenroom.
+ */
+frames: Array<Frame>, };
+export type Format = "module" | "script" | "native";
+export type Found = { 
+/**
+ * Names this question in `Observed::lookups`.
+ */
+lookup: number, 
+/**
+ * Each module that was found, under its id or, for a glob, its key.
+ */
+answer: Answer<Array<[string, number]>>, };
+export type Frame = { function: string | null, 
+/**
+ * An absolute path.
+ */
+file: string, line: number, 
+/**
+ * In UTF-16 code units, as JavaScript and editors count.
+ */
+column: number, };
+export type How = "import" | "require";
+export type Job = { file: number, path: string, 
+/**
+ * Tells the workers that run at once apart, from 1.
+ */
+slot: number, 
+/**
+ * Left out while it is the same as in this worker's last job.
+ */
+context: Context | null, 
+/**
+ * Present when the disk has changed since the last job: the modules whose code is out of date.
+ */
+forget: Array<number> | null, environment: Environment | null, 
+/**
+ * Whether the file's exported functions are its tests.
+ */
+functionTests: boolean, 
+/**
+ * Units that need not run.
+ */
+skipUnits: Array<number>, 
+/**
+ * Tests that took a worker down, with the failure to report in place of running them again.
+ */
+condemned: Array<[string, Failure]>, };
+export type Loaded = { id: string, format: Format, 
+/**
+ * Each specifier that is written out in the code, with the module that it names.
+ */
+requests: Array<[string, How, number | null]>, 
+/**
+ * Whether the suite's own runner leaves this module to Node, out of reach of mocks.
+ */
+external: boolean, 
+/**
+ * Whether a default import of CommonJS is `module.exports`, whatever `__esModule` says.
+ */
+nodeInterop: boolean, 
+/**
+ * For the project's own code: the name of the array that its probes write to, and its length.
+ */
+probes: [string, number] | null, codeLength: number, };
+export type Lookup<M> = { "resolve": { from: M, importer: string | null, specifier: string, how: How, } } | { "packageMocks": { from: M, } } | { "mock": { from: M, specifier: string, } } | { "glob": { from: M, patterns: Array<string>, base: string | null, query: string, } };
+export type Message = { "kind": "load", module: number, } | { "kind": "find", lookup: Lookup<number>, } | { "kind": "locate", module: number, line: number, column: number, } | { "kind": "reading", aspect: Aspect, path: string, } | { "kind": "collected", units: Array<number>, } | { "kind": "unitStarted", unit: number, } | { "kind": "testStarted", key: string, title: string, } | { "kind": "testEnded", key: string, } | { "kind": "deadline", ms: number | null, } | { "kind": "printed", key: string | null, output: Output, } | { "kind": "unitEnded" } & UnitReport | { "kind": "done", retire: boolean, } | { "kind": "helped", answer: Answer<JsonValue>, seen: Seen, } | { "kind": "code", module: number, };
+export type Observed = { 
+/**
+ * The modules that were evaluated.
+ */
+modules: Array<number>, 
+/**
+ * Those whose exports went to code that could read any of them.
+ */
+exposed: Array<number>, lookups: Array<number>, seen: Seen, 
+/**
+ * Whether the real date was read, or a random number drawn.
+ */
+volatile: boolean, 
+/**
+ * Whether a test ran out of time.
+ */
+timedOut: boolean, 
+/**
+ * Whether the sandbox refused one of its effects.
+ */
+blocked: boolean, 
+/**
+ * Whether a test was left out by name.
+ */
+filtered: boolean, };
+export type Output = { stream: Stream, text: string, };
+export type PluginOutput = { code: string, 
+/**
+ * A source map, as JSON.
+ */
+map: string | null, };
+export type Prepared = { env: { [key in string]: string }, provided: { [key in string]: JsonValue }, };
+export type Seen = { env: Array<string>, 
+/**
+ * Whether the names of all environment variables were listed.
+ */
+envNames: boolean, effects: Array<Effect>, };
+export type Settings = { dialect: Dialect, 
+/**
+ * The major version of the project's own Vitest or Jest.
+ */
+major: number, root: string, name: string | null, globals: boolean, 
+/**
+ * Values that become properties of the global object.
+ */
+defines: { [key in string]: JsonValue }, testTimeout: number, hookTimeout: number, 
+/**
+ * A count, or Vitest's object with `count`, `delay` and `condition`.
+ */
+retry: JsonValue, maxConcurrency: number, 
+/**
+ * Vitest's `sequence`.
+ */
+sequence: JsonValue, clearMocks: boolean, resetMocks: boolean, restoreMocks: boolean, resetModules: boolean, automock: boolean, unstubEnvs: boolean, unstubGlobals: boolean, 
+/**
+ * Whether `.only` may be used; absent, it may outside CI.
+ */
+allowOnly: boolean | null, passWithNoTests: boolean, ignoreUnhandledErrors: boolean, interopDefault: boolean, skipIdle: boolean, fakeTimers: JsonValue, snapshotFormat: JsonValue, chai: JsonValue, 
+/**
+ * Vitest's `expect`.
+ */
+expect: JsonValue, 
+/**
+ * Vitest's `tags`.
+ */
+tags: JsonValue, provided: { [key in string]: JsonValue }, };
+export type SnapshotCounts = { written: number, updated: number, obsolete: number, };
+export type Status = "passed" | "failed" | "skipped" | "todo" | "not-runnable" | "stale";
+export type Stream = "stdout" | "stderr";
+export type Task = { "kind": "evaluate", source: ConfigSource, module: number | null, } | { "kind": "transform", id: string, source: string | null, web: boolean, } | { "kind": "resolve", importer: string, specifier: string, web: boolean, } | { "kind": "setUp", modules: Array<number>, teardown: Array<number>, settings: Settings, } | { "kind": "tearDown" };
+export type TestResult = { 
+/**
+ * The titles of the suites and parent tests around this one, outermost first.
+ */
+ancestors: Array<string>, title: string, status: Status, durationMs: number, 
+/**
+ * Empty for a parent that failed only because a child did.
+ */
+failures: Array<Failure>, output: Array<Output>, assertions: number, 
+/**
+ * For a law, the number of inputs that it tried.
+ */
+inputs: number | null, 
+/**
+ * Why the test was skipped, is not runnable or is stale.
+ */
+note: string | null, 
+/**
+ * Whether this is an earlier result that still holds.
+ */
+reused: boolean, };
+export type UnitReport = { 
+/**
+ * Each result with its key. Frames are still in compiled code.
+ */
+tests: Array<[string, TestResult]>, failures: Array<Failure>, snapshots: SnapshotCounts, observed: Observed, };

@@ -1,0 +1,1 @@
+declare module "@oxc-project/runtime/helpers/*";

@@ -1,0 +1,54 @@
+// What a unit's registry is told: which modules the runtime supplies, and what stands in for others.
+import * as expectPackage from "@vitest/expect";
+import * as runnerPackage from "@vitest/runner";
+import { createChainable } from "@vitest/runner/utils";
+import { greenroom } from "../api";
+import type { Code } from "../engine";
+import { populateGlobal } from "../environments";
+import { jestModule } from "../jest";
+import type { Host } from "../loader/registry";
+import { vitest } from "../vitest";
+import { vi } from "../vitest/vi";
+import { addon, builtin } from "../world";
+import type { Unit } from "./unit";
+
+/** What Vite's output for stylesheets and hot reloading calls. */
+const viteClient = {
+  createHotContext: () => new Proxy({}, { get: () => () => {} }),
+  injectQuery: (id: string) => id,
+  removeStyle() {},
+  updateStyle(id: string, css: string) {
+    const style = globalThis.document?.head.appendChild(document.createElement("style"));
+    style?.setAttribute("data-vite-dev-id", id);
+    style?.append(css);
+  },
+};
+
+const SUPPLIED: Record<string, () => unknown> = {
+  greenroom: () => greenroom,
+  vitest: () => vitest().module,
+  "vitest/suite": () => ({ ...runnerPackage, createChainable }),
+  "vitest/environments": () => ({ populateGlobal }),
+  "@vitest/expect": () => expectPackage,
+  "@vitest/runner": () => runnerPackage,
+  "@jest/globals": () => jestModule,
+  "/@vite/client": () => viteClient,
+};
+
+export function native(code: Code): unknown {
+  if (code.id.startsWith("node:")) return builtin(code.id);
+  return code.id.startsWith("greenroom:") ? SUPPLIED[code.id.slice("greenroom:".length)]() : addon(code);
+}
+
+export function hostFor(unit: Unit): Host {
+  return {
+    native,
+    substitute: (...request) => unit.mocks.substitute(...request),
+    isMocked: (handle) => Boolean(unit.mocks.declared.get(handle)),
+    adopt: (importer) => unit.mocks.adopt(importer),
+    jest: { advanceTimersByTime: vi.advanceTimersByTime },
+    asNode: !unit.settings.interopDefault,
+    // A file's own tests run when it is the test file, and not each time that something imports it.
+    extendMeta: (meta, code) => void (code.handle === unit.job.file && Object.assign(meta, { test: greenroom, vitest: vitest().module })),
+  };
+}

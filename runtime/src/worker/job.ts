@@ -1,0 +1,111 @@
+// Runs one test file: once for each of its units, each in a clean world with fresh modules.
+import { startTests } from "@vitest/runner";
+import { getTests } from "@vitest/runner/utils";
+import { forgetNodes } from "../api/node";
+import { forget, send } from "../engine";
+import { openEnvironment } from "../environments";
+import { errorOf, failureOf } from "../failure";
+import { loaded } from "../loader/library";
+import { forgetLookups } from "../loader/lookups";
+import { Registry } from "../loader/registry";
+import type { Context, Job, SnapshotCounts } from "../protocol";
+import { closeSnapshots, openSnapshots } from "../vitest/snapshots";
+import { enterWorld, leaveWorld, nextTask } from "../world";
+import { replaceEnv } from "../world/env";
+import { time } from "../world/schedule";
+import { seen } from "../world/seen";
+import { allow } from "./deadline";
+import { hostFor, native } from "./host";
+import { prepare } from "./prepare";
+import { gatherResults } from "./results";
+import { Runner } from "./runner";
+import { beginUnit, Unit } from "./unit";
+
+/** A worker that has grown past this is replaced, whatever is leaking. */
+const MEMORY_LIMIT = 520 * 2 ** 20;
+const PATIENCE_MS = 40_000;
+const { rss } = process.memoryUsage;
+const NativePromise = Promise;
+
+/** Holds the DOM libraries. */
+export const resident = new Registry({ native });
+let context: Context;
+
+export async function runJob(job: Job): Promise<void> {
+  if (job.forget) {
+    forget(job.forget);
+    forgetLookups();
+  }
+  if (job.context) replaceEnv((context = job.context).env);
+  const skipped = new Set(job.skipUnits);
+  for (let hasMore = true; hasMore; ) {
+    const { runner, close } = await runUnit(beginUnit(new Unit(job, context, hostFor)), skipped);
+    const isClean = await close();
+    if (!isClean || rss() > MEMORY_LIMIT) return send({ kind: "done", retire: true });
+    skipped.add(runner.chosen ?? 0);
+    hasMore = runner.units.some((id) => !skipped.has(id));
+  }
+  send({ kind: "done", retire: false });
+}
+
+/** Rejects once nothing at all is left to happen, which means that what is being awaited never will. */
+function stall(): Promise<never> {
+  return new NativePromise((_, reject) => {
+    time.onStall = () => reject(errorOf({ message: "the file awaits a promise that nothing can settle", hint: "look at what it awaits as it is imported, and at tests with no time-out" }));
+  });
+}
+
+async function runUnit(unit: Unit, skipped: Set<number>): Promise<{ runner: Runner; close(): Promise<boolean> }> {
+  const { job, registry } = unit;
+  enterWorld(context);
+  const runner = new Runner(unit, skipped, openSnapshots());
+  let [closeEnvironment, isCutShort]: [(() => unknown) | undefined, boolean] = [undefined, false];
+  async function run(): Promise<void> {
+    if (job.environment) closeEnvironment = await openEnvironment(job.environment, unit.settings.dialect, resident, registry);
+    prepare(unit);
+    await startTests([job.path], runner);
+    allow(PATIENCE_MS);
+    await runner.cleanUp?.();
+  }
+  try {
+    await NativePromise.race([run(), stall()]);
+  } catch (error) {
+    unit.failures.push(failureOf(error));
+    isCutShort = true;
+  }
+  time.onStall = undefined;
+  unit.timers.useReal();
+  // A rejection is known to be unhandled only once the task that made it is over.
+  await nextTask();
+
+  // A file that failed before it could show its units has just the one.
+  if (unit.isCollecting) {
+    runner.chosen = 0;
+    runner.announce();
+  }
+  const tests = gatherResults(runner, unit, isCutShort);
+  const unfinished = runner.file ? getTests(runner.file).filter((test) => test.result?.state !== "pass") : [];
+  const snapshots = await closeSnapshots(unfinished, runner.units.length === 1 && runner.chosen === 0 && unit.failures.length === 0).catch((error): SnapshotCounts => {
+    unit.failures.push(failureOf(error));
+    return { written: 0, updated: 0, obsolete: 0 };
+  });
+  if (runner.chosen !== undefined) {
+    const { timedOut, filtered, failures } = unit;
+    const used = { modules: [...registry.used.keys()], exposed: [...registry.exposed], lookups: [...registry.lookups] };
+    const observed = { ...used, seen: seen.report(), volatile: seen.volatile, blocked: seen.blocked, timedOut, filtered };
+    const hits = [...registry.used.values()].flatMap((code) => (code?.hits ? [code.hits] : []));
+    send({ kind: "unitEnded", tests, failures, snapshots, observed }, hits);
+  }
+
+  async function close(): Promise<boolean> {
+    try {
+      await closeEnvironment?.();
+    } catch {
+      // The window is thrown away whatever state the tests left it in.
+    }
+    loaded["fast-check"]?.resetConfigureGlobal();
+    forgetNodes();
+    return (await leaveWorld()) && !isCutShort;
+  }
+  return { runner, close };
+}

@@ -1,0 +1,53 @@
+// A worker: runs the test files that the engine sends, one at a time.
+// The world comes first, so that the libraries below take its timers for the real ones.
+import "../world/timers";
+import { fileURLToPath } from "node:url";
+import { setSafeTimers } from "@vitest/utils/timers";
+import { greenroom } from "../api";
+import { currentNode } from "../api/node";
+import { nextCommand, saveCode } from "../engine";
+import { failureOf, handlesByFile } from "../failure";
+import { jest, jestModule } from "../jest";
+import { createRequire } from "../loader/require";
+import { VITEST } from "../vitest";
+import { watchExpect } from "../vitest/expect";
+import { vi } from "../vitest/vi";
+import { createWorld } from "../world";
+import { watchValue } from "../world/guard";
+import { resident, runJob } from "./job";
+import { hideProbes } from "./probes";
+import { unit } from "./unit";
+
+setSafeTimers();
+hideProbes();
+watchExpect();
+for (const api of [vi, jest, jestModule, greenroom, VITEST.current.module, VITEST.older.module]) watchValue(api);
+
+createWorld({
+  currentKey: () => currentNode()?.key ?? null,
+  // A DOM library stamps each event, and React names its internals with a random suffix as it loads.
+  isIncidental: (file) => unit.registry.dependencyDepth > 0 || resident.used.has(handlesByFile.get(file) ?? -1),
+  onUnhandled(error, kind) {
+    if (unit.settings.ignoreUnhandledErrors) return;
+    const [failure, test] = [failureOf(error), currentNode()];
+    unit.failures.push({ ...failure, message: `${kind}${test ? ` during "${test.title}"` : ""}: ${failure.message}` });
+  },
+  createRequire: function create(path) {
+    const file = String(path).startsWith("file:") ? fileURLToPath(String(path)) : String(path);
+    const registry = resident.dependencyDepth > 0 ? resident : unit.registry;
+    const from = registry.instances.get(handlesByFile.get(file) ?? -1);
+    return from ? createRequire(registry, from) : createRequire(unit.registry, unit.mocks.caller(create), file.replace(/\/$/, "/index.js"));
+  },
+});
+
+async function serve(): Promise<never> {
+  for (;;) {
+    const command = nextCommand();
+    if (command.kind === "run") await runJob(command);
+    else if (command.kind === "saveCode") saveCode(command.modules);
+  }
+}
+
+// An error that gets this far is greenroom's own, and the worker can no longer be trusted.
+const { abort } = process;
+serve().catch((error: Error) => (require("node:fs").writeSync(2, `${error?.stack}\n`), abort()));

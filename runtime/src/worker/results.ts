@@ -1,0 +1,44 @@
+// From the runner's tree of tasks to results.
+import type { Suite, Task, TaskResult, Test } from "@vitest/runner";
+import { getSuites, getTests } from "@vitest/runner/utils";
+import { nodes, STOP, TestNode } from "../api/node";
+import { errorOf, failureOf } from "../failure";
+import type { Failure, Status, TestResult } from "../protocol";
+import type { Runner } from "./runner";
+import type { Unit } from "./unit";
+
+function failuresOf(task: Task | undefined, unit: Unit): Failure[] {
+  const failures = (task?.result?.errors ?? []).filter((error) => error.name !== STOP.name).map(failureOf);
+  unit.timedOut ||= failures.some(({ message }) => /timed out (in|after) \d+ms/.test(message));
+  return failures;
+}
+
+function resultsOf(test: Test, runner: Runner, unit: Unit, isCutShort: boolean): [string, TestResult][] {
+  const node = nodes.get(test) ?? new TestNode(test.id, [], test.name);
+  const { state, note = null, duration = 0, pending } = (test.result ?? {}) as Partial<TaskResult> & { note?: string; pending?: boolean };
+  const notRunnable = (test.meta as { notRunnable?: string }).notRunnable;
+  let status: Status = state === "pass" ? "passed" : state === "fail" ? "failed" : test.mode === "todo" ? "todo" : "skipped";
+  if (status === "failed") node.failures.push(...failuresOf(test, unit));
+  else if (status === "passed") node.failures = [];
+  else if (runner.planned.has(test) && !pending && (isCutShort || unit.settings.dialect === "jest")) {
+    // Where a `beforeAll` fails, Vitest skips the tests below it and Jest fails them.
+    for (let suite: Suite | undefined = test.suite; suite; suite = suite.suite) node.failures.push(...failuresOf(suite, unit));
+    node.failures.push(...failuresOf(test.file, unit));
+    status = node.failures.length > 0 || state === "run" ? "failed" : status;
+  }
+  if (notRunnable) status = "not-runnable";
+  node.idle = { status, note: notRunnable ?? note };
+  return node.results(status, duration);
+}
+
+/** Also adds the failures of suites and of the file itself to the unit's. */
+export function gatherResults(runner: Runner, unit: Unit, isCutShort: boolean): [string, TestResult][] {
+  const { file } = runner;
+  if (!file) return [];
+  const tests = getTests(file);
+  unit.failures.unshift(...getSuites(file).flatMap((suite) => failuresOf(suite, unit)));
+  if (tests.length === 0 && unit.failures.length === 0 && !unit.settings.passWithNoTests) {
+    unit.failures.push(failureOf(errorOf({ message: "Your test suite must contain at least one test." })));
+  }
+  return tests.flatMap((test) => resultsOf(test, runner, unit, isCutShort));
+}

@@ -1,0 +1,168 @@
+// Drives Vitest's runner through one unit.
+import { setState } from "@vitest/expect";
+import { type File, getCurrentSuite, type Test, type TestContext, type VitestRunner, type VitestRunnerConfig } from "@vitest/runner";
+import { getNames, getTests } from "@vitest/runner/utils";
+import type { SnapshotState } from "@vitest/snapshot";
+import { declareFunctions, register } from "../api/declare";
+import { nodes, STOP, TestNode } from "../api/node";
+import { post } from "../engine";
+import { jest } from "../jest";
+import { DIFF_OPTIONS } from "../vitest/diff";
+import { checkCounts, createExpect, expect, FRESH_COUNTS } from "../vitest/expect";
+import { restartSnapshots } from "../vitest/snapshots";
+import { vi } from "../vitest/vi";
+import { wallNow } from "../world/calendar";
+import { seen } from "../world/seen";
+import { allow } from "./deadline";
+import { runSetupFiles } from "./prepare";
+import type { Unit } from "./unit";
+
+/** Vitest's runner reads its configuration as it goes, so what tests change takes effect. */
+function configOf(unit: Unit): VitestRunnerConfig {
+  const { settings, context } = unit;
+  const sequence = (settings.sequence ?? {}) as { shuffle?: boolean | { tests?: boolean }; seed?: number };
+  const shuffle = typeof sequence.shuffle === "object" ? sequence.shuffle.tests : sequence.shuffle;
+  if (shuffle && sequence.seed === undefined) seen.volatile = true;
+  const tags = settings.tags as VitestRunnerConfig["tags"] | { lenient: VitestRunnerConfig["tags"] | null } | null;
+  const own = {
+    setupFiles: [],
+    // Jest lets a `describe` be empty. An empty file is caught where results are gathered.
+    passWithNoTests: settings.passWithNoTests || settings.dialect === "jest",
+    testNamePattern: context.namePattern === null ? undefined : new RegExp(context.namePattern),
+    allowOnly: unit.allowsOnly,
+    sequence: { hooks: settings.major < 2 ? "parallel" : "stack", seed: wallNow(), ...sequence, shuffle },
+    diffOptions: DIFF_OPTIONS,
+    tags: (tags && "lenient" in tags ? tags.lenient : tags) ?? [],
+    strictTags: !(tags && "lenient" in tags),
+  };
+  return Object.assign(Object.create(settings), own);
+}
+
+export class Runner implements VitestRunner {
+  readonly config: VitestRunnerConfig;
+  readonly pool = "forks";
+  /** The unit that this evaluation of the file is for, once the file has shown which it has. */
+  chosen?: number;
+  units = [0];
+  file?: File;
+  /** The tests that were to run, before any hook could fail. */
+  planned = new Set<Test>();
+  cleanUp?: () => unknown;
+  private readonly ownExpects = new WeakMap<Test, typeof expect>();
+
+  constructor(
+    private readonly unit: Unit,
+    private readonly skipped: Set<number>,
+    private readonly snapshots: SnapshotState,
+  ) {
+    this.config = configOf(unit);
+  }
+
+  set _currentTaskTimeout(ms: number | undefined) {
+    if (ms !== undefined) allow(ms);
+  }
+
+  onCollectStart(file: File): void {
+    this.file = file;
+  }
+
+  async importFile(): Promise<void> {
+    const { unit } = this;
+    const { registry, job } = unit;
+    await runSetupFiles(unit);
+    const instance = registry.instance(job.file);
+    if (job.functionTests) declareFunctions(await registry.import(instance));
+    else await registry.start(instance).pending;
+    for (const entry of unit.jest?.entries ?? []) entry();
+    unit.isCollecting = false;
+    this.choose();
+  }
+
+  /** Leaves the runner with the tests of the first unit that is still wanted. */
+  private choose(): void {
+    const { declarations } = this.unit;
+    const shared = getCurrentSuite().tasks;
+    this.units = [...(shared.length > 0 || declarations.length === 0 ? [0] : []), ...declarations.map((_, index) => index + 1)];
+    this.chosen = this.units.find((id) => !this.skipped.has(id));
+    this.announce();
+    if (this.chosen === 0) return;
+    shared.length = 0;
+    const declaration = declarations[(this.chosen ?? 0) - 1];
+    const isPassedOver = declaration?.mode === "run" && declarations.some(({ mode }) => mode === "only");
+    if (declaration) register(isPassedOver ? { ...declaration, mode: "skip" } : declaration);
+  }
+
+  announce(): void {
+    post({ kind: "collected", units: this.units });
+    if (this.chosen !== undefined) post({ kind: "unitStarted", unit: this.chosen });
+  }
+
+  onCollected([file]: File[]): void {
+    for (const test of getTests(file)) {
+      nodes.set(test, this.nodeFor(test));
+      if (test.mode === "run" || test.mode === "queued") this.planned.add(test);
+    }
+    this.unit.filtered = this.config.testNamePattern !== undefined;
+  }
+
+  private nodeFor(test: Test): TestNode {
+    return new TestNode(`${this.chosen}${test.id.slice(test.file.id.length)}`, getNames(test).slice(1, -1), test.name);
+  }
+
+  onBeforeRunTask(test: Test): void {
+    const node = nodes.get(test) as TestNode;
+    if (!this.planned.has(test) || test.result?.state === "fail") return;
+    if (node.isCondemned()) return void (test.result = { state: "fail" });
+    post({ kind: "testStarted", key: node.key, title: test.name });
+    allow(test.timeout || this.unit.settings.testTimeout * Number(this.chosen !== 0), true);
+  }
+
+  onBeforeTryTask(test: Test): void {
+    const { settings } = this.unit;
+    const owner = settings.dialect === "jest" ? jest : vi;
+    if (settings.resetModules) jest.resetModules();
+    if (settings.restoreMocks) owner.restoreAllMocks();
+    if (settings.resetMocks) owner.resetAllMocks();
+    if (settings.clearMocks) owner.clearAllMocks();
+    if (settings.unstubEnvs) vi.unstubAllEnvs();
+    if (settings.unstubGlobals) vi.unstubAllGlobals();
+    restartSnapshots(test);
+    nodes.set(test, this.nodeFor(test));
+    const currentTestName = getNames(test).slice(1).join(settings.dialect === "jest" ? " " : " > ");
+    setState({ ...FRESH_COUNTS, currentTestName, ...{ snapshotState: this.snapshots } }, expect);
+  }
+
+  onAfterTryTask(test: Test): void {
+    checkCounts(this.ownExpects.get(test) ?? expect);
+  }
+
+  async onTaskFinished(test: Test): Promise<void> {
+    await nodes.get(test)?.waitForChildren();
+  }
+
+  /** What was recorded, in the test or in its hooks, fails it as a throw would, so that it is tried again. */
+  onAfterRetryTask(test: Test): void {
+    const node = nodes.get(test) as TestNode;
+    node.hasEnded = true;
+    this.unit.timers.endTest();
+    if (node.failed) throw { ...STOP };
+  }
+
+  onAfterRunTask(test: Test): void {
+    post({ kind: "testEnded", key: (nodes.get(test) as TestNode).key });
+  }
+
+  extendTaskContext(context: TestContext): TestContext {
+    const test = context.task as Test;
+    const get = (): typeof expect => this.ownExpects.get(test) ?? (this.ownExpects.set(test, createExpect(test)), get());
+    return Object.defineProperty(context, "expect", { get });
+  }
+
+  injectValue(key: string): unknown {
+    return this.unit.settings.provided[key];
+  }
+
+  onCleanupWorkerContext(cleanUp: () => unknown): void {
+    this.cleanUp = cleanUp;
+  }
+}

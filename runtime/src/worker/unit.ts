@@ -1,0 +1,48 @@
+// The unit that is running, and all the state that ends with it.
+import type { Declaration } from "../api/declare";
+import type { JestState } from "../jest/state";
+import { type Host, Registry } from "../loader/registry";
+import { Mocks } from "../loader/mocks";
+import type { Context, Failure, Job, Settings } from "../protocol";
+import { FakeTimers } from "../vitest/fake-timers";
+import type { Spies } from "../vitest/spies";
+import { Stubs } from "../vitest/stubs";
+
+export class Unit {
+  /** A copy, since tests can change it. */
+  readonly settings: Settings;
+  readonly registry: Registry;
+  readonly mocks: Mocks;
+  readonly timers: FakeTimers;
+  readonly stubs = new Stubs();
+  /** The file's top-level greenroom tests. */
+  readonly declarations: Declaration[] = [];
+  /** Failures that belong to no test. */
+  readonly failures: Failure[] = [];
+  spies?: Spies;
+  jest?: JestState;
+  isCollecting = true;
+  timedOut = false;
+  filtered = false;
+
+  constructor(
+    readonly job: Job,
+    readonly context: Context,
+    host: (unit: Unit) => Host,
+  ) {
+    this.settings = { ...context.settings };
+    this.registry = new Registry(host(this));
+    this.mocks = new Mocks(this.registry, this.settings.dialect);
+    this.timers = new FakeTimers(this.settings);
+  }
+
+  get allowsOnly(): boolean {
+    return this.settings.allowOnly ?? !this.context.ci;
+  }
+}
+
+export let unit: Unit;
+
+export function beginUnit(next: Unit): Unit {
+  return (unit = next);
+}

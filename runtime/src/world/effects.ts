@@ -1,0 +1,112 @@
+// Notes processes, sockets and threads, and closes those that a unit leaves open.
+import type { ChildProcess } from "node:child_process";
+import type dgram from "node:dgram";
+import type net from "node:net";
+import type threads from "node:worker_threads";
+import { precede, seen } from "./seen";
+
+const closers: (() => void)[] = [];
+const servers = new Set<net.Server>();
+/** Hosts that were let through as part of a connection, whose names Node goes on to look up. */
+const connected = new Set<string>();
+const LOOPBACK = /^(localhost|127\.[\d.]+|::1?|0\.0\.0\.0|::ffff:127\.[\d.]+)$/;
+
+function watchProcesses(module: typeof import("node:child_process")): void {
+  const name = (command: unknown): string => String(command).split(/\s/, 1)[0].slice(0, 80);
+  for (const method of ["spawnSync", "execSync", "execFileSync"]) precede(module, method, (command) => seen.effect({ process: name(command) }));
+  precede(module.ChildProcess.prototype, "spawn", function (this: ChildProcess, { file, args }: { file: string; args: string[] }) {
+    seen.effect({ process: name(args?.[1] === "-c" ? args[2] : file) });
+    closers.push(() => this.kill("SIGKILL"));
+  });
+}
+
+function watchSockets(module: typeof net): void {
+  precede(module.Server.prototype, "listen", function (this: net.Server) {
+    servers.add(this);
+    closers.push(() => this.close());
+  });
+  precede(module.Socket.prototype, "connect", function (this: net.Socket, first: unknown, second: unknown) {
+    const given = Array.isArray(first) ? first[0] : first;
+    const plain = Number.isNaN(Number(given)) ? { path: given } : { port: given, host: typeof second === "string" ? second : undefined };
+    const { path, port, host } = (typeof given === "object" ? given : plain) as { path?: string; port?: number; host?: string };
+    const isOwn = [...servers].some((server) => {
+      const address = server.address();
+      return path ? address === path : LOOPBACK.test(host || "localhost") && (address as net.AddressInfo | null)?.port === Number(port);
+    });
+    if (!isOwn) seen.effect({ network: path || `${host || "localhost"}:${port}` });
+    if (host) connected.add(host);
+    closers.push(() => this.destroy());
+  });
+}
+
+function watchDatagrams(module: typeof dgram): void {
+  precede(module.Socket.prototype, "bind", function (this: dgram.Socket) {
+    seen.effect({ network: "the network by UDP" });
+    closers.push(() => this.close());
+  });
+}
+
+function watchNames(module: typeof import("node:dns")): void {
+  const note = (host: string): void => void (LOOPBACK.test(host) || connected.has(host) || seen.effect({ network: String(host) }));
+  for (const holder of [module, module.promises, module.Resolver.prototype, module.promises.Resolver.prototype]) {
+    for (const name of Object.keys(module.promises)) if (/^(lookup|resolve|reverse)/.test(name)) precede(holder, name, note);
+  }
+}
+
+function watchThreads(module: typeof threads): void {
+  const Watched = class Worker extends module.Worker {
+    constructor(script: string | URL, options?: threads.WorkerOptions) {
+      seen.effect({ thread: options?.eval ? "a string" : String(script).slice(0, 200) });
+      super(script, options);
+      closers.push(() => void this.terminate());
+    }
+  };
+  Object.assign(module, { Worker: Watched });
+}
+
+function watchRandomness(module: object): void {
+  for (const name of ["randomUUID", "randomBytes", "randomInt", "randomFill", "randomFillSync", "generateKeyPair", "generateKeyPairSync"]) {
+    precede(module, name, () => void (seen.volatile = true));
+  }
+}
+
+/** SQLite opens files without going through `fs`. */
+function watchSqlite(module: { DatabaseSync: new (location: string) => object }): void {
+  module.DatabaseSync = new Proxy(module.DatabaseSync, {
+    construct(target, values, newTarget) {
+      if (values[0] !== ":memory:") seen.effect({ write: String(values[0]) });
+      return Reflect.construct(target, values, newTarget);
+    },
+  });
+}
+
+const watchers = new Map<string, (module: never) => void>([
+  ["node:child_process", watchProcesses],
+  ["node:net", watchSockets],
+  ["node:dgram", watchDatagrams],
+  ["node:dns", watchNames],
+  ["node:worker_threads", watchThreads],
+  ["node:crypto", watchRandomness],
+  ["node:sqlite", watchSqlite],
+]);
+const REACHES: Record<string, string> = { "node:dns/promises": "node:dns", "node:cluster": "node:child_process" };
+
+/** Hooks a built-in module before its first use. Loading them all at the start would slow every run. */
+export function watchBuiltin(id: string): void {
+  const name = REACHES[id] ?? id;
+  const watcher = watchers.get(name);
+  watchers.delete(name);
+  watcher?.(require(name) as never);
+}
+
+export function closeLeftovers(): void {
+  for (const close of closers.splice(0).reverse()) {
+    try {
+      close();
+    } catch {
+      // It was closed already.
+    }
+  }
+  servers.clear();
+  connected.clear();
+}
