@@ -4,7 +4,10 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const at = (path) => fileURLToPath(new URL(path, import.meta.url));
-const libraries = readdirSync(at("src/libraries")).map((file) => [file.replace(/\.ts$/, ""), at(`src/libraries/${file}`)]);
+const libraries = readdirSync(at("src/libraries")).map((file) => [
+  file.replace(/\.ts$/, ""),
+  at(`src/libraries/${file}`),
+]);
 
 await build({
   entryPoints: {

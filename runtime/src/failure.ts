@@ -51,12 +51,19 @@ function describe(value: unknown): string {
 
 export function framesOf(stack: string): Frame[] {
   const frames: Frame[] = [];
-  for (const [, name, path, line, column] of stack.matchAll(/^\s+at (?:async )?(?:([^/\n]*?) \()?(?:file:\/\/)?(\/.*?):(\d+):(\d+)\)?$/gm)) {
+  for (const [, name, path, line, column] of stack.matchAll(
+    /^\s+at (?:async )?(?:([^/\n]*?) \()?(?:file:\/\/)?(\/.*?):(\d+):(\d+)\)?$/gm,
+  )) {
     // Line 0 is the engine's own first line.
     if (path.startsWith(RUNTIME) || line === "0") continue;
     const handle = handlesByFile.get(path);
     const label = name && !name.includes("__gr_") ? name : null;
-    frames.push({ function: label, file: handle === undefined ? path : `#${handle}`, line: Number(line), column: Number(column) });
+    frames.push({
+      function: label,
+      file: handle === undefined ? path : `#${handle}`,
+      line: Number(line),
+      column: Number(column),
+    });
     // A library can be many frames deep, and must not crowd out the project's own.
     if (frames.length > FRAME_LIMIT / 2 && path.includes("/node_modules/")) frames.pop();
   }

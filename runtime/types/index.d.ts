@@ -14,7 +14,9 @@ export interface Declare {
 
 /** One test for each row. A name may hold `%v` for each value, `%#` for the index, and `$key` for a property. */
 export interface Each {
-  <Row extends readonly unknown[] | [unknown]>(rows: readonly Row[]): (name: string, fn: (...row: Row) => unknown) => Promise<void>;
+  <Row extends readonly unknown[] | [unknown]>(
+    rows: readonly Row[],
+  ): (name: string, fn: (...row: Row) => unknown) => Promise<void>;
   <Row>(rows: readonly Row[]): (name: string, fn: (row: Row) => unknown) => Promise<void>;
 }
 

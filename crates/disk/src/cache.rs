@@ -59,7 +59,8 @@ impl Cache {
             let metadata = entry.metadata().ok()?;
             Some((metadata.modified().ok()?.elapsed().unwrap_or_default(), metadata.len(), entry.path()))
         };
-        let mut entries: Vec<_> = fs::read_dir(self.folder.join(shelf)).into_iter().flatten().flatten().filter_map(describe).collect();
+        let mut entries: Vec<_> =
+            fs::read_dir(self.folder.join(shelf)).into_iter().flatten().flatten().filter_map(describe).collect();
         entries.sort();
         let mut total = 0;
         for (elapsed, size, path) in entries {

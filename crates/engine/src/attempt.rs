@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 
 use greenroom_disk::hash_of;
 use greenroom_impact::{Record, Staleness, Standing};
-use greenroom_protocol::{Caller, Command, Context, Failure, FileResult, Job, Message, Output, SnapshotCounts, Stream, UnitId};
+use greenroom_protocol::{
+    Caller, Command, Context, Failure, FileResult, Job, Message, Output, SnapshotCounts, Stream, UnitId,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::{Engine, now_ms};
@@ -46,7 +48,13 @@ struct Progress {
 
 impl Progress {
     fn new() -> Self {
-        Self { started: Instant::now(), unit: None, running: FxHashMap::default(), printed: Printed::default(), limit_ms: PATIENCE.as_millis() as f64 }
+        Self {
+            started: Instant::now(),
+            unit: None,
+            running: FxHashMap::default(),
+            printed: Printed::default(),
+            limit_ms: PATIENCE.as_millis() as f64,
+        }
     }
 }
 
@@ -87,7 +95,9 @@ impl<'a> Attempt<'a> {
     }
 
     fn is_complete(&self) -> bool {
-        self.units.as_ref().is_some_and(|units| units.iter().all(|unit| self.done.contains_key(unit) || self.task.skip.contains(unit)))
+        self.units
+            .as_ref()
+            .is_some_and(|units| units.iter().all(|unit| self.done.contains_key(unit) || self.task.skip.contains(unit)))
     }
 
     fn start(&self, slot: &mut Option<Process>) -> Result<Process, Failure> {
@@ -101,7 +111,9 @@ impl<'a> Attempt<'a> {
             Ok(Context { setup_files, serializers, spy: site.spy(launcher), ..entry.stage.context.clone() })
         };
         let context = slot.as_ref().is_none_or(|worker| worker.context != stamp).then(context).transpose()?;
-        let mut worker = slot.take().map_or_else(|| launcher.spawn("worker.cjs", &self.caller.env, &site.project.node_arguments), Ok)?;
+        let mut worker = slot
+            .take()
+            .map_or_else(|| launcher.spawn("worker.cjs", &self.caller.env, &site.project.node_arguments), Ok)?;
         worker.context = stamp;
         worker.reads.clear();
         let job = Job {
@@ -120,7 +132,12 @@ impl<'a> Attempt<'a> {
     }
 
     /// Listens until the worker is done with the job. Returns whether it must be replaced.
-    fn follow(&mut self, worker: &mut Process, progress: &mut Progress, finish: &mut dyn FnMut(&Self)) -> Result<bool, Silence> {
+    fn follow(
+        &mut self,
+        worker: &mut Process,
+        progress: &mut Progress,
+        finish: &mut dyn FnMut(&Self),
+    ) -> Result<bool, Silence> {
         let mut deadline = Some(Instant::now() + PATIENCE);
         loop {
             let (message, raw) = worker.receive(&mut deadline, self.abandoned)?;
@@ -133,7 +150,9 @@ impl<'a> Attempt<'a> {
                 Message::Deadline { ms } => {
                     // Code that waits is timed out by its worker. This is for code that never lets go of it.
                     progress.limit_ms = ms.unwrap_or_default();
-                    deadline = ms.and_then(|ms| Instant::now().checked_add(Duration::try_from_secs_f64(ms / 1000.0 * 1.5 + 1.0).ok()?));
+                    deadline = ms.and_then(|ms| {
+                        Instant::now().checked_add(Duration::try_from_secs_f64(ms / 1000.0 * 1.5 + 1.0).ok()?)
+                    });
                 }
                 Message::UnitEnded(report) => {
                     let Progress { started, unit, mut printed, .. } = std::mem::replace(progress, Progress::new());
@@ -163,19 +182,29 @@ impl<'a> Attempt<'a> {
         let subject = if culprits.is_empty() { "code outside any test" } else { "this test" };
         let failure = match silence {
             Silence::TimedOut => {
-                let message = format!("{subject} kept its worker busy past its limit of {} ms, and was stopped", progress.limit_ms);
+                let message = format!(
+                    "{subject} kept its worker busy past its limit of {} ms, and was stopped",
+                    progress.limit_ms
+                );
                 Failure::new("TimeoutError", message).hint("look for a loop that never ends, or raise the time-out")
             }
             _ if from_outside && self.retried.insert(culprits.concat()) => return,
-            _ => Failure::new("CrashError", format!("the worker {ending} while it ran {subject}\n{}", worker.take_log()).trim_end()),
+            _ => Failure::new(
+                "CrashError",
+                format!("the worker {ending} while it ran {subject}\n{}", worker.take_log()).trim_end(),
+            ),
         };
         let path = &self.task.entry.file.path;
         let source = std::fs::read_to_string(path).unwrap_or_default();
         for key in &culprits {
             let title = &progress.running[key];
-            let line = source.lines().position(|line| ['"', '\'', '`'].iter().any(|quote| line.contains(&format!("{quote}{title}{quote}"))));
+            let line = source
+                .lines()
+                .position(|line| ['"', '\'', '`'].iter().any(|quote| line.contains(&format!("{quote}{title}{quote}"))));
             let mut failure = failure.clone().at(path, line.unwrap_or(0) as u32 + 1, 1);
-            failure.message.extend(progress.printed.take(Some(key)).iter().flat_map(|output| ["\nit printed: ", output.text.trim_end()]));
+            failure.message.extend(
+                progress.printed.take(Some(key)).iter().flat_map(|output| ["\nit printed: ", output.text.trim_end()]),
+            );
             self.condemned.push((key.clone(), failure));
         }
         if culprits.is_empty() {
@@ -195,7 +224,11 @@ impl<'a> Attempt<'a> {
 
     fn result(&self, started: Instant) -> FileResult {
         let entry = &self.task.entry;
-        let mut result = FileResult { snapshots: self.snapshots, duration_ms: started.elapsed().as_secs_f64() * 1000.0, ..entry.blank() };
+        let mut result = FileResult {
+            snapshots: self.snapshots,
+            duration_ms: started.elapsed().as_secs_f64() * 1000.0,
+            ..entry.blank()
+        };
         let standings: FxHashMap<_, _> = entry.standings.iter().map(|standing| (standing.unit, standing)).collect();
         for unit in self.units.iter().flatten() {
             match self.done.get(unit) {

@@ -30,7 +30,8 @@ impl Channel {
         self.0.read_exact(lengths.as_flattened_mut())?;
         let [message, raw] = lengths.map(|length| {
             let length = u32::from_le_bytes(length) as usize;
-            let mut bytes = if length < FRAME_LIMIT { vec![0; length] } else { return Err(io::ErrorKind::InvalidData.into()) };
+            let mut bytes =
+                if length < FRAME_LIMIT { vec![0; length] } else { return Err(io::ErrorKind::InvalidData.into()) };
             self.0.read_exact(&mut bytes).map(|()| bytes)
         });
         Ok((message?, raw?))
@@ -39,7 +40,8 @@ impl Channel {
 
 pub fn send(mut out: impl Write, message: &[u8], raw: &[&[u8]]) -> io::Result<()> {
     let lengths = [message.len(), raw.iter().map(|part| part.len()).sum()].map(|length| (length as u32).to_le_bytes());
-    let mut parts: Vec<_> = [lengths.as_flattened(), message].iter().chain(raw).map(|part| IoSlice::new(part)).collect();
+    let mut parts: Vec<_> =
+        [lengths.as_flattened(), message].iter().chain(raw).map(|part| IoSlice::new(part)).collect();
     let mut rest = parts.as_mut_slice();
     while rest.iter().any(|part| !part.is_empty()) {
         match out.write_vectored(rest) {

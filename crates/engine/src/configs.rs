@@ -18,8 +18,14 @@ use crate::helper::{Helper, PATIENCE};
 use crate::process::Launcher;
 
 /// Packages that a configuration loads are not followed file by file, so these stand for them.
-const LOCKFILES: [&str; 6] =
-    ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "node_modules/.package-lock.json", "node_modules/.modules.yaml"];
+const LOCKFILES: [&str; 6] = [
+    "package-lock.json",
+    "pnpm-lock.yaml",
+    "yarn.lock",
+    "bun.lock",
+    "node_modules/.package-lock.json",
+    "node_modules/.modules.yaml",
+];
 
 pub struct Configs {
     launcher: Arc<Launcher>,
@@ -61,23 +67,28 @@ impl Evaluator for Configs {
         if let Some((_, evaluation, _)) = self.known.get(source).filter(|(stored, ..)| stored.holds(launcher, env)) {
             return Ok(evaluation.clone());
         }
-        let host = Host { launcher: launcher.clone(), source: source.clone(), env: env.clone(), helper: Mutex::default() };
+        let host =
+            Host { launcher: launcher.clone(), source: source.clone(), env: env.clone(), helper: Mutex::default() };
         let (slot, key) = (hash_of(source), launcher.node.identity);
-        let stored = match launcher.cache.get::<Stored>("configs", slot, key).filter(|stored| stored.holds(launcher, env)) {
-            Some(stored) => stored,
-            None => {
-                let stored = host.evaluate()?;
-                // A secret from the shell must not end up in a cache, which CI systems keep and share.
-                let is_copied = |(name, _): &(String, Hash)| {
-                    env.get(name).is_some_and(|value| value.len() >= 8 && !value.starts_with('/') && stored.json.contains(value))
-                };
-                if !stored.env.iter().any(is_copied) {
-                    launcher.cache.put("configs", slot, key, &stored);
+        let stored =
+            match launcher.cache.get::<Stored>("configs", slot, key).filter(|stored| stored.holds(launcher, env)) {
+                Some(stored) => stored,
+                None => {
+                    let stored = host.evaluate()?;
+                    // A secret from the shell must not end up in a cache, which CI systems keep and share.
+                    let is_copied = |(name, _): &(String, Hash)| {
+                        env.get(name).is_some_and(|value| {
+                            value.len() >= 8 && !value.starts_with('/') && stored.json.contains(value)
+                        })
+                    };
+                    if !stored.env.iter().any(is_copied) {
+                        launcher.cache.put("configs", slot, key, &stored);
+                    }
+                    stored
                 }
-                stored
-            }
-        };
-        let evaluated: Evaluated = serde_json::from_str(&stored.json).map_err(|error| Failure::new("InternalError", error.to_string()))?;
+            };
+        let evaluated: Evaluated =
+            serde_json::from_str(&stored.json).map_err(|error| Failure::new("InternalError", error.to_string()))?;
         // What plugins do is not in the data, so there all that went into making them counts.
         let fingerprint = hash_of((&stored.json, evaluated.plugins.then_some((&stored.facts, &stored.env))));
         let evaluation = Arc::new(Evaluation { evaluated, fingerprint });
@@ -98,8 +109,10 @@ struct Host {
 impl Host {
     fn start(&self) -> Result<(Helper, Evaluated), Failure> {
         let mut helper = Helper::spawn(&self.launcher, &self.env)?;
-        let module = self.source.file.as_ref().map(|file| self.launcher.modules.module(&self.launcher.tools, file).handle);
-        let evaluated = helper.ask(Task::Evaluate { source: self.source.clone(), module }, PATIENCE, &AtomicBool::new(false));
+        let module =
+            self.source.file.as_ref().map(|file| self.launcher.modules.module(&self.launcher.tools, file).handle);
+        let evaluated =
+            helper.ask(Task::Evaluate { source: self.source.clone(), module }, PATIENCE, &AtomicBool::new(false));
         let evaluated = evaluated.map_err(|mut failure| {
             let file = self.source.file.clone().unwrap_or_default();
             failure.message = format!("the configuration cannot be loaded: {}", failure.message);
@@ -139,7 +152,8 @@ impl Host {
                 helper
             }
         };
-        let answer = helper.ask(task, PATIENCE, &AtomicBool::new(false)).map(|value| Witnessed { value, facts: helper.facts() });
+        let answer =
+            helper.ask(task, PATIENCE, &AtomicBool::new(false)).map(|value| Witnessed { value, facts: helper.facts() });
         *slot = (answer.is_ok() || helper.is_current()).then_some((helper, epoch));
         answer
     }

@@ -39,10 +39,16 @@ impl Engine {
         let modules = Arc::new(Modules::new(Arc::new(Disk::default()), cache.clone()));
         let text = root.to_string_lossy().into_owned();
         let conditions = ["node", "module-sync", "node-addons"].map(str::to_owned).to_vec();
-        let rules = Rules { root: text.clone(), conditions: conditions.clone(), external_conditions: conditions, ..Rules::default() };
+        let rules = Rules {
+            root: text.clone(),
+            conditions: conditions.clone(),
+            external_conditions: conditions,
+            ..Rules::default()
+        };
         let tools = modules.graph("tools".to_owned(), rules, None);
         let runtime = install.runtime.clone();
-        let launcher = Arc::new(Launcher { root, runtime, node, cache: cache.clone(), modules, tools, saving: Mutex::default() });
+        let launcher =
+            Arc::new(Launcher { root, runtime, node, cache: cache.clone(), modules, tools, saving: Mutex::default() });
         Self {
             root: text,
             configs: Configs::new(launcher.clone()),
@@ -68,7 +74,8 @@ impl Engine {
         let site = |project: greenroom_project::Project| {
             let is_same = |site: &&Arc<Site>| {
                 let old = &site.project;
-                (old.fingerprint, &old.source, &old.settings.name) == (project.fingerprint, &project.source, &project.settings.name)
+                (old.fingerprint, &old.source, &old.settings.name)
+                    == (project.fingerprint, &project.source, &project.settings.name)
             };
             let plugins = self.configs.plugins(&project.source);
             old.iter().find(is_same).cloned().unwrap_or_else(|| Arc::new(Site::new(project, &self.launcher, plugins)))

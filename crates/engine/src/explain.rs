@@ -24,7 +24,8 @@ impl Engine {
         }
         let explain = |is_meant: &dyn Fn(&TestResult) -> bool| {
             let mut explanations = Vec::new();
-            for (entry, standing) in entries.iter().flat_map(|entry| entry.standings.iter().map(move |it| (entry, it))) {
+            for (entry, standing) in entries.iter().flat_map(|entry| entry.standings.iter().map(move |it| (entry, it)))
+            {
                 let test = standing.record.iter().flat_map(|record| &record.tests).find(|test| is_meant(test));
                 let subject = match (&path, test) {
                     (Some(path), _) if *path == entry.file.path => self.unit_name(entry, standing),
@@ -35,10 +36,15 @@ impl Engine {
             }
             Some(explanations).filter(|explanations| !explanations.is_empty())
         };
-        explain(&|test| test.title == subject).or_else(|| explain(&|test| test.full_name(" ").contains(subject))).ok_or_else(|| {
-            Failure::new("UsageError", format!("`{subject}` is neither a file nor part of the name of a test that has run"))
+        explain(&|test| test.title == subject)
+            .or_else(|| explain(&|test| test.full_name(" ").contains(subject)))
+            .ok_or_else(|| {
+                Failure::new(
+                    "UsageError",
+                    format!("`{subject}` is neither a file nor part of the name of a test that has run"),
+                )
                 .hint("`greenroom status` lists the tests")
-        })
+            })
     }
 
     fn reach(&self, entries: &[Entry], path: &str) -> Explanation {
@@ -49,7 +55,11 @@ impl Engine {
                     let rest = names.drain(5..).len();
                     names.push(format!("{rest} more"));
                 }
-                let uses = if names.is_empty() { "only loads or reads it".to_owned() } else { format!("uses {}", names.join(", ")) };
+                let uses = if names.is_empty() {
+                    "only loads or reads it".to_owned()
+                } else {
+                    format!("uses {}", names.join(", "))
+                };
                 lines.push(format!("{}: {uses}", self.unit_name(entry, standing)));
             }
         }
@@ -78,10 +88,16 @@ fn story(standing: &Standing) -> Vec<String> {
         None => lines.push("is up to date".to_owned()),
     }
     if let Some(record) = standing.record.as_ref().filter(|record| !record.blocked) {
-        lines.push(format!("last {} and ran because {}", if record.failed() { "failed," } else { "passed," }, record.ran_because));
+        lines.push(format!(
+            "last {} and ran because {}",
+            if record.failed() { "failed," } else { "passed," },
+            record.ran_because
+        ));
         let others = record.effects.iter().skip(usize::from(!standing.is_changed()));
         lines.extend(others.map(|effect| format!("{effect}, which greenroom cannot observe")));
-        lines.extend(record.volatile.then(|| "reads the date or draws random numbers, so a result lasts an hour and CI never reuses it".to_owned()));
+        lines.extend(record.volatile.then(|| {
+            "reads the date or draws random numbers, so a result lasts an hour and CI never reuses it".to_owned()
+        }));
     }
     lines
 }

@@ -26,7 +26,12 @@ impl Helper {
         Ok(Self { launcher: launcher.clone(), process: launcher.spawn("helper.cjs", env, &[])?, seen: Seen::default() })
     }
 
-    pub fn ask<T: DeserializeOwned>(&mut self, task: Task, limit: Option<Duration>, cancelled: &AtomicBool) -> Result<T, Failure> {
+    pub fn ask<T: DeserializeOwned>(
+        &mut self,
+        task: Task,
+        limit: Option<Duration>,
+        cancelled: &AtomicBool,
+    ) -> Result<T, Failure> {
         self.process.command(&Command::Help { task });
         let problem = match self.process.receive(&mut limit.map(|limit| Instant::now() + limit), cancelled) {
             Ok((Message::Helped { answer: Answer::Value(value), seen }, _)) => {
@@ -41,15 +46,25 @@ impl Helper {
             _ => self.process.end().0,
         };
         self.process.end();
-        let message = format!("the Node process that runs the project's configuration and set-up {problem}\n{}", self.process.take_log());
+        let message = format!(
+            "the Node process that runs the project's configuration and set-up {problem}\n{}",
+            self.process.take_log()
+        );
         Err(Failure::new("ConfigError", message.trim_end()))
     }
 
     /// Every file that it has read so far. A plugin may keep what it read, so any answer can rest on any of them.
     pub fn facts(&self) -> Vec<Fact> {
-        let reads = self.process.reads.iter().map(|(it, hash)| Fact { aspect: it.aspect, path: it.path.clone(), hash: *hash });
+        let reads =
+            self.process.reads.iter().map(|(it, hash)| Fact { aspect: it.aspect, path: it.path.clone(), hash: *hash });
         let files = self.process.resident.iter().filter(|(module, _)| module.id.starts_with('/'));
-        reads.chain(files.map(|(module, it)| Fact { aspect: Aspect::Content, path: module.path().into(), hash: it.file_hash })).collect()
+        reads
+            .chain(files.map(|(module, it)| Fact {
+                aspect: Aspect::Content,
+                path: module.path().into(),
+                hash: it.file_hash,
+            }))
+            .collect()
     }
 
     /// Lets go of what it has read so far, which from now on something else stands for.
@@ -65,7 +80,8 @@ impl Helper {
 
     /// Whether none of the project's modules that it has loaded has changed.
     pub fn has_current_code(&self) -> bool {
-        self.is_alive() && self.process.served.values().all(|(module, old)| self.launcher.modules.version(module).hash == old.hash)
+        self.is_alive()
+            && self.process.served.values().all(|(module, old)| self.launcher.modules.version(module).hash == old.hash)
     }
 
     pub fn is_alive(&self) -> bool {

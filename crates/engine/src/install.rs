@@ -22,7 +22,8 @@ impl Install {
                 .hint("run `npm run build`, and leave the program inside its package")
         };
         let program = std::env::current_exe().map_err(|error| missing(error.to_string()))?;
-        let runtime = program.ancestors().map(|folder| folder.join("runtime/dist")).find(|it| it.join("boot.cjs").is_file());
+        let runtime =
+            program.ancestors().map(|folder| folder.join("runtime/dist")).find(|it| it.join("boot.cjs").is_file());
         let runtime = runtime.ok_or_else(|| missing(format!("no runtime/dist above {}", program.display())))?;
         let build = hash_of([&program, &runtime.join("worker.cjs")].map(|path| os::identity(path)));
         Ok(Self { program, runtime, build })
@@ -39,10 +40,14 @@ pub struct Node {
 impl Node {
     pub fn find(caller: &Caller) -> Result<Self, Failure> {
         let program = which::which_in("node", caller.env.get("PATH"), &caller.folder).map_err(|_| {
-            Failure::new("InstallError", "there is no `node` on the PATH").hint("install Node 20.19 or newer, which runs the tests")
+            Failure::new("InstallError", "there is no `node` on the PATH")
+                .hint("install Node 20.19 or newer, which runs the tests")
         })?;
         let is_read_at_start = |name: &str| {
-            name != "NODE_ENV" && ["NODE_", "LANG", "LC_", "TZ", "ICU_", "SSL_", "OPENSSL_", "UV_", "HOME", "TMPDIR"].iter().any(|it| name.starts_with(it))
+            name != "NODE_ENV"
+                && ["NODE_", "LANG", "LC_", "TZ", "ICU_", "SSL_", "OPENSSL_", "UV_", "HOME", "TMPDIR"]
+                    .iter()
+                    .any(|it| name.starts_with(it))
         };
         let env: Vec<_> = caller.env.iter().filter(|(name, _)| is_read_at_start(name)).collect();
         // A version manager's shim stays the same while the Node behind it changes.

@@ -58,7 +58,8 @@ pub fn kill_group(child: &Child) {
 
 /// How a process ended, and whether that is how something outside it would end it.
 pub fn describe_exit(status: ExitStatus) -> (String, bool) {
-    let outside = [(Signal::KILL, "SIGKILL"), (Signal::TERM, "SIGTERM"), (Signal::INT, "SIGINT"), (Signal::HUP, "SIGHUP")];
+    let outside =
+        [(Signal::KILL, "SIGKILL"), (Signal::TERM, "SIGTERM"), (Signal::INT, "SIGINT"), (Signal::HUP, "SIGHUP")];
     match outside.iter().find(|(signal, _)| status.signal() == Some(signal.as_raw())) {
         Some((_, name)) => (format!("was killed by {name}"), true),
         None => (format!("ended with {status}"), false),

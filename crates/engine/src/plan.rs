@@ -36,23 +36,42 @@ pub struct Entry {
 impl Engine {
     pub fn present<'p>(&'p self, stage: &'p Stage) -> Present<'p> {
         let Context { env, ci, .. } = &stage.context;
-        Present { root: &self.root, modules: &self.launcher.modules, graphs: &stage.graphs, env, ci: *ci, now: now_ms() / 1000 }
+        Present {
+            root: &self.root,
+            modules: &self.launcher.modules,
+            graphs: &stage.graphs,
+            env,
+            ci: *ci,
+            now: now_ms() / 1000,
+        }
     }
 
     pub fn chosen_sites(&self, names: &[String]) -> Result<Vec<Arc<Site>>, Failure> {
         let name = |site: &Arc<Site>| site.project.settings.name.clone().unwrap_or_default();
-        let matches = |wanted: &str, site| greenroom_modules::Glob::new(wanted, "/").is_ok_and(|glob| glob.is_match(&format!("/{}", name(site))));
+        let matches = |wanted: &str, site| {
+            greenroom_modules::Glob::new(wanted, "/").is_ok_and(|glob| glob.is_match(&format!("/{}", name(site))))
+        };
         if let Some(unknown) = names.iter().find(|wanted| !self.sites.iter().any(|site| matches(wanted, site))) {
             let known: Vec<_> = self.sites.iter().map(name).filter(|name| !name.is_empty()).collect();
-            let hint = if known.is_empty() { "the configuration names no projects".to_owned() } else { format!("the projects are: {}", known.join(", ")) };
+            let hint = if known.is_empty() {
+                "the configuration names no projects".to_owned()
+            } else {
+                format!("the projects are: {}", known.join(", "))
+            };
             return Err(Failure::new("UsageError", format!("there is no project `{unknown}`")).hint(hint));
         }
-        Ok(self.sites.iter().filter(|site| names.is_empty() || names.iter().any(|wanted| matches(wanted, site))).cloned().collect())
+        Ok(self
+            .sites
+            .iter()
+            .filter(|site| names.is_empty() || names.iter().any(|wanted| matches(wanted, site)))
+            .cloned()
+            .collect())
     }
 
     /// The files that the run selects. Their standings are filled in only if `judge` is set.
     pub fn entries(&self, caller: &Caller, run: &Run, judge: bool) -> Result<Vec<Entry>, Failure> {
-        let filters: Vec<_> = run.filters.iter().map(|filter| (filter, caller.folder.join(filter).canonicalize().ok())).collect();
+        let filters: Vec<_> =
+            run.filters.iter().map(|filter| (filter, caller.folder.join(filter).canonicalize().ok())).collect();
         let is_selected = |path: &str| {
             filters.is_empty()
                 || filters.iter().any(|(text, real)| match real {
@@ -61,18 +80,26 @@ impl Engine {
                 })
         };
         let (disk, mut ledger) = (self.launcher.modules.disk(), self.ledger.lock());
-        let found: Vec<_> = self.chosen_sites(&run.projects)?.into_iter().map(|site| {
-            let files = site.finder.lock().find(disk, &site.project);
-            (site, files)
-        }).collect();
-        let mut claimed: FxHashSet<&str> = found.iter().flat_map(|(_, files)| files).filter(|it| it.included).map(|it| it.path.as_str()).collect();
+        let found: Vec<_> = self
+            .chosen_sites(&run.projects)?
+            .into_iter()
+            .map(|site| {
+                let files = site.finder.lock().find(disk, &site.project);
+                (site, files)
+            })
+            .collect();
+        let mut claimed: FxHashSet<&str> =
+            found.iter().flat_map(|(_, files)| files).filter(|it| it.included).map(|it| it.path.as_str()).collect();
         let mut entries = Vec::new();
         for (site, files) in &found {
             let stage = Arc::new(self.stage(site.clone(), caller, run));
             let present = self.present(&stage);
-            for file in files.iter().filter(|file| (file.included || claimed.insert(&file.path)) && is_selected(&file.path)) {
+            for file in
+                files.iter().filter(|file| (file.included || claimed.insert(&file.path)) && is_selected(&file.path))
+            {
                 let key = hash_of((&site.project.settings.name, &file.path));
-                let fingerprint = hash_of((stage.fingerprint, &file.environment, &file.environment_options, file.function_tests));
+                let fingerprint =
+                    hash_of((stage.fingerprint, &file.environment, &file.environment_options, file.function_tests));
                 let standings = if judge { ledger.standings(key, fingerprint, &present) } else { Vec::new() };
                 entries.push(Entry { stage: stage.clone(), file: file.clone(), key, fingerprint, standings });
             }
@@ -91,9 +118,11 @@ impl Engine {
         }
         // Which file a setting names can change while the configuration does not.
         let names = project.setup_files.iter().chain(&project.serializers);
-        let named: Vec<_> = names.map(|name| site.named(&self.launcher, &site.graphs[0], name).map(|it| it.key_hash).ok()).collect();
+        let named: Vec<_> =
+            names.map(|name| site.named(&self.launcher, &site.graphs[0], name).map(|it| it.key_hash).ok()).collect();
         let provided = serde_json::to_string(&settings.provided).unwrap_or_default();
-        let fingerprint = hash_of((project.fingerprint, self.launcher.node.identity, caller.is_ci(), run.retry, provided, named));
+        let fingerprint =
+            hash_of((project.fingerprint, self.launcher.node.identity, caller.is_ci(), run.retry, provided, named));
         let context = Context {
             settings,
             env,
@@ -112,7 +141,11 @@ impl Engine {
 
 impl Entry {
     pub fn blank(&self) -> FileResult {
-        FileResult { path: self.file.path.clone(), project: self.stage.context.settings.name.clone(), ..FileResult::default() }
+        FileResult {
+            path: self.file.path.clone(),
+            project: self.stage.context.settings.name.clone(),
+            ..FileResult::default()
+        }
     }
 
     /// What is known of the file without running it.
@@ -134,7 +167,10 @@ pub fn add_known(result: &mut FileResult, standing: &Standing) {
         }
         (_, staleness) => {
             let note = staleness.as_ref().map(ToString::to_string);
-            let stale = |test: &TestResult| TestResult { note: note.clone(), ..TestResult::new(test.ancestors.clone(), test.title.clone(), Status::Stale) };
+            let stale = |test: &TestResult| TestResult {
+                note: note.clone(),
+                ..TestResult::new(test.ancestors.clone(), test.title.clone(), Status::Stale)
+            };
             result.tests.extend(tests.map(stale));
             result.stale = result.stale.take().or(note);
         }

@@ -69,14 +69,23 @@ pub enum Silence {
 }
 
 impl Launcher {
-    pub fn spawn(self: &Arc<Self>, main: &str, env: &BTreeMap<String, String>, arguments: &[String]) -> Result<Process, Failure> {
-        let failure = |error| Failure::new("InstallError", format!("{} cannot be started: {error}", self.node.program.display()));
+    pub fn spawn(
+        self: &Arc<Self>,
+        main: &str,
+        env: &BTreeMap<String, String>,
+        arguments: &[String],
+    ) -> Result<Process, Failure> {
+        let failure =
+            |error| Failure::new("InstallError", format!("{} cannot be started: {error}", self.node.program.display()));
         let ((ours, theirs), log) = (UnixStream::pair().map_err(failure)?, os::log_file().map_err(failure)?);
         let mut command = std::process::Command::new(&self.node.program);
         let main = self.modules.module(&self.tools, &self.runtime.join(main).to_string_lossy());
         command.args(NODE_FLAGS).args(arguments).arg(self.runtime.join("boot.cjs")).arg(main.handle.to_string());
         command.env_clear().envs(env).current_dir(&self.root);
-        command.stdin(Stdio::null()).stdout(log.try_clone().map_err(failure)?).stderr(log.try_clone().map_err(failure)?);
+        command
+            .stdin(Stdio::null())
+            .stdout(log.try_clone().map_err(failure)?)
+            .stderr(log.try_clone().map_err(failure)?);
         let process = Process {
             launcher: self.clone(),
             child: os::spawn_tied(command, theirs).map_err(failure)?,
@@ -107,7 +116,11 @@ impl Process {
     }
 
     /// The next message that is not a question. The time that answers take is added to the deadline.
-    pub fn receive(&mut self, deadline: &mut Option<Instant>, cancelled: &AtomicBool) -> Result<(Message, Vec<u8>), Silence> {
+    pub fn receive(
+        &mut self,
+        deadline: &mut Option<Instant>,
+        cancelled: &AtomicBool,
+    ) -> Result<(Message, Vec<u8>), Silence> {
         loop {
             if cancelled.load(Ordering::Relaxed) {
                 return Err(Silence::Cancelled);
@@ -172,7 +185,8 @@ impl Process {
     /// Whether nothing that the process keeps evaluated has changed.
     pub fn is_current(&self) -> bool {
         let modules = &self.launcher.modules;
-        self.epoch == modules.disk().epoch() || self.resident.iter().all(|(module, old)| modules.version(module).hash == old.hash)
+        self.epoch == modules.disk().epoch()
+            || self.resident.iter().all(|(module, old)| modules.version(module).hash == old.hash)
     }
 
     /// If the disk may have changed since the last call: the modules that the process must compile again.
@@ -202,7 +216,9 @@ impl Process {
     /// Caches V8's code, which by now includes the functions that the tests made it compile.
     pub fn save_code(&mut self) {
         let (launcher, mut modules) = (self.launcher.clone(), std::mem::take(&mut self.uncached));
-        modules.retain(|handle| self.served.get(handle).is_some_and(|(_, it)| launcher.saving.lock().insert((*handle, it.code().1))));
+        modules.retain(|handle| {
+            self.served.get(handle).is_some_and(|(_, it)| launcher.saving.lock().insert((*handle, it.code().1)))
+        });
         if modules.is_empty() {
             return;
         }

@@ -51,7 +51,8 @@ impl Printed {
 impl Attempt<'_> {
     fn blank(&self, unit: UnitId) -> Record {
         let entry = &self.task.entry;
-        let staleness = entry.standings.iter().find(|standing| standing.unit == unit).map(|standing| &standing.staleness);
+        let staleness =
+            entry.standings.iter().find(|standing| standing.unit == unit).map(|standing| &standing.staleness);
         let ran_because = match staleness {
             Some(Some(staleness)) => staleness.to_string(),
             None if !entry.standings.is_empty() => "it had not run yet".to_owned(),
@@ -65,19 +66,31 @@ impl Attempt<'_> {
     pub fn lost(&self, unit: UnitId) -> Record {
         let (entry, modules) = (&self.task.entry, &self.engine.launcher.modules);
         let module = modules.module(entry.stage.site.graph(&entry.file), &entry.file.path);
-        let trace = Trace { inputs: vec![(Input::of_module(&module), modules.version(&module).hash)], ..Trace::default() };
+        let trace =
+            Trace { inputs: vec![(Input::of_module(&module), modules.version(&module).hash)], ..Trace::default() };
         let basis = self.engine.ledger.lock().basis(trace, &self.engine.present(&entry.stage));
         Record { basis, accident: Some("it could not run to its end".to_owned()), ..self.blank(unit) }
     }
 
-    pub fn outcome(&self, unit: UnitId, report: UnitReport, hits: &[u8], mut printed: Printed, worker: &mut Process, duration: Duration) -> Outcome {
+    pub fn outcome(
+        &self,
+        unit: UnitId,
+        report: UnitReport,
+        hits: &[u8],
+        mut printed: Printed,
+        worker: &mut Process,
+        duration: Duration,
+    ) -> Outcome {
         let (observed, entry, disk) = (report.observed, &self.task.entry, self.engine.launcher.modules.disk());
-        let is_condemned = report.tests.iter().any(|(key, _)| self.condemned.iter().any(|(condemned, _)| condemned == key));
+        let is_condemned =
+            report.tests.iter().any(|(key, _)| self.condemned.iter().any(|(condemned, _)| condemned == key));
         let reads = std::mem::take(&mut worker.reads);
         let accident = match () {
             () if is_condemned => Some("it took its worker down"),
             () if observed.timed_out => Some("it timed out"),
-            () if reads.iter().any(|(watched, hash)| disk.hash_afresh(watched) != *hash) => Some("a file changed while it read it"),
+            () if reads.iter().any(|(watched, hash)| disk.hash_afresh(watched) != *hash) => {
+                Some("a file changed while it read it")
+            }
             () => None,
         };
         let with_output = |(key, test): (String, TestResult)| TestResult { output: printed.take(Some(&key)), ..test };
@@ -95,7 +108,9 @@ impl Attempt<'_> {
         if observed.filtered {
             return Outcome::Partial(Arc::new(record));
         }
-        let paths = reads.iter().map(|(watched, hash)| (Input::Path(watched.aspect, watched.path.to_string_lossy().into_owned()), *hash));
+        let paths = reads
+            .iter()
+            .map(|(watched, hash)| (Input::Path(watched.aspect, watched.path.to_string_lossy().into_owned()), *hash));
         let lookups = observed.lookups.iter().filter_map(|lookup| worker.lookups.get(*lookup as usize).cloned());
         let has_dom = entry.stage.site.environment_name(&entry.file) != "node";
         let trace = Trace {
@@ -110,7 +125,8 @@ impl Attempt<'_> {
         if !observed.blocked {
             return Outcome::Ran(Arc::new(record));
         }
-        record.tests = record.tests.drain(..).map(|test| TestResult::new(test.ancestors, test.title, Status::Stale)).collect();
+        record.tests =
+            record.tests.drain(..).map(|test| TestResult::new(test.ancestors, test.title, Status::Stale)).collect();
         (record.failures, record.places, record.blocked) = (Vec::new(), Vec::new(), true);
         Outcome::Blocked(Arc::new(record))
     }

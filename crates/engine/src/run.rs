@@ -24,7 +24,8 @@ impl Engine {
     pub fn run(&mut self, caller: &Caller, run: &Run, audience: &mut Audience) -> Result<(), Failure> {
         let (started, started_at_ms) = (Instant::now(), now_ms());
         if let Some(pattern) = &run.name_pattern {
-            greenroom_modules::Pattern::new(pattern, "").map_err(|failure| failure.hint("escape its special characters with a backslash"))?;
+            greenroom_modules::Pattern::new(pattern, "")
+                .map_err(|failure| failure.hint("escape its special characters with a backslash"))?;
         }
         self.refresh(caller)?;
         let sites: Vec<_> = self.parent.iter().cloned().chain(self.chosen_sites(&run.projects)?).collect();
@@ -48,8 +49,13 @@ impl Engine {
         let (state, files) = (state(), (tasks.len() + known.len()) as u32);
         let mut events = vec![Event::RunStarted(RunStart { root: self.root.clone(), files, started_at_ms })];
         match set_up {
-            Err(failure) => events.push(Event::RunFailed(Failure { message: format!("global set-up failed: {}", failure.message), ..failure })),
-            Ok(_) if files == 0 && !sites.iter().any(|site| site.project.settings.pass_with_no_tests) => events.push(Event::RunFailed(no_files(run))),
+            Err(failure) => events.push(Event::RunFailed(Failure {
+                message: format!("global set-up failed: {}", failure.message),
+                ..failure
+            })),
+            Ok(_) if files == 0 && !sites.iter().any(|site| site.project.settings.pass_with_no_tests) => {
+                events.push(Event::RunFailed(no_files(run)))
+            }
             Ok(_) => {}
         }
         events.extend(known.iter().map(|entry| Event::FileFinished(Arc::new(entry.known()))));
@@ -62,11 +68,18 @@ impl Engine {
         let ending = self.schedule(&mut tasks, caller, run, &mut tracker, events, &mut emit, audience.cancelled);
 
         let mut events = Vec::new();
-        if let Some(pattern) = run.name_pattern.as_ref().filter(|_| files > 0 && !has_run_a_test && ending == Ending::Complete) {
+        if let Some(pattern) =
+            run.name_pattern.as_ref().filter(|_| files > 0 && !has_run_a_test && ending == Ending::Complete)
+        {
             events.push(Event::RunFailed(Failure::new("UsageError", format!("no test's name matches /{pattern}/"))));
         }
-        if self.watchers == 0 && let Err(failure) = self.setup.down() {
-            events.push(Event::RunFailed(Failure { message: format!("global tear-down failed: {}", failure.message), ..failure }));
+        if self.watchers == 0
+            && let Err(failure) = self.setup.down()
+        {
+            events.push(Event::RunFailed(Failure {
+                message: format!("global tear-down failed: {}", failure.message),
+                ..failure
+            }));
         }
         *audience.seen = state.filter(|_| !audience.cancelled.load(Ordering::Relaxed));
         events.push(Event::RunFinished(RunEnd { duration_ms: started.elapsed().as_secs_f64() * 1000.0, ending }));
@@ -80,21 +93,31 @@ impl Engine {
         // Longest first keeps every worker busy to the end. Someone who is watching wants likely failures first,
         // and after those whatever answers soonest.
         tasks.sort_by(|a, b| match run.watching {
-            true => (b.failed_before, b.is_edited).cmp(&(a.failed_before, a.is_edited)).then(a.estimate_ms.total_cmp(&b.estimate_ms)),
+            true => (b.failed_before, b.is_edited)
+                .cmp(&(a.failed_before, a.is_edited))
+                .then(a.estimate_ms.total_cmp(&b.estimate_ms)),
             false => b.estimate_ms.total_cmp(&a.estimate_ms),
         });
         if let Some(mut allowance) = self.auto_run.limit.filter(|_| run.on_save) {
             for task in &mut tasks {
-                for standing in task.entry.standings.iter_mut().filter(|standing| !task.skip.contains(&standing.unit)).collect::<Vec<_>>() {
+                for standing in task
+                    .entry
+                    .standings
+                    .iter_mut()
+                    .filter(|standing| !task.skip.contains(&standing.unit))
+                    .collect::<Vec<_>>()
+                {
                     if allowance == 0 {
                         hold_back(standing, "a save starts only `autoRun.limit` tests");
                         task.skip.push(standing.unit);
                     }
-                    allowance = allowance.saturating_sub(standing.record.as_ref().map_or(1, |record| record.tests.len().max(1)));
+                    allowance = allowance
+                        .saturating_sub(standing.record.as_ref().map_or(1, |record| record.tests.len().max(1)));
                 }
             }
         }
-        let is_done = |task: &mut Task| !task.entry.standings.is_empty() && task.skip.len() == task.entry.standings.len();
+        let is_done =
+            |task: &mut Task| !task.entry.standings.is_empty() && task.skip.len() == task.entry.standings.len();
         let known = tasks.extract_if(.., is_done).map(|task| task.entry).collect();
         (tasks, known)
     }
@@ -104,7 +127,8 @@ impl Engine {
         for standing in &mut entry.standings {
             let mut effects = standing.record.iter().flat_map(|record| &record.effects);
             let escape = effects.find(|effect| run.on_save && !effect.stays_in(&self.auto_run.allow)).cloned();
-            let is_wanted = run.reuse == Reuse::Passed && standing.record.as_ref().is_some_and(|record| record.failed());
+            let is_wanted =
+                run.reuse == Reuse::Passed && standing.record.as_ref().is_some_and(|record| record.failed());
             let stands = match standing.staleness {
                 None => !is_wanted,
                 Some(Staleness::Unobservable(_)) => run.on_save,
@@ -123,10 +147,16 @@ impl Engine {
             let history = ledger.history(task.entry.key);
             let latest = history.iter().take(history.first().map_or(0, |record| record.units.len()));
             // A file that has never run is taken to be as slow as it is long.
-            task.estimate_ms = if history.is_empty() { task.entry.file.size as f64 / 50.0 } else { latest.clone().map(|it| it.duration_ms).sum() };
+            task.estimate_ms = if history.is_empty() {
+                task.entry.file.size as f64 / 50.0
+            } else {
+                latest.clone().map(|it| it.duration_ms).sum()
+            };
             task.failed_before = latest.clone().any(|record| record.failed());
-            let name = task.entry.file.path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();
-            let mentions = |standing: &Standing| standing.staleness.as_ref().is_some_and(|why| why.to_string().contains(name));
+            let name =
+                task.entry.file.path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();
+            let mentions =
+                |standing: &Standing| standing.staleness.as_ref().is_some_and(|why| why.to_string().contains(name));
             task.is_edited = history.is_empty() || task.entry.standings.iter().any(mentions);
         }
         task
@@ -141,7 +171,8 @@ fn hold_back(standing: &mut Standing, reason: &str) {
 
 fn no_files(run: &Run) -> Failure {
     match run.filters.is_empty() {
-        true => Failure::new("UsageError", "no test files were found").hint("name one like `cart.test.ts`, or check `include` in the configuration"),
+        true => Failure::new("UsageError", "no test files were found")
+            .hint("name one like `cart.test.ts`, or check `include` in the configuration"),
         false => Failure::new("UsageError", format!("no test file matches {}", run.filters.join(" or "))),
     }
 }

@@ -41,7 +41,9 @@ impl Tracker {
 
     fn observe(&mut self, event: &Event) {
         if let (Event::FileFinished(file), Some(left)) = (event, &mut self.failures_left) {
-            *left = left.saturating_sub(file.failures.len() + file.tests.iter().filter(|test| test.status == Status::Failed).count());
+            *left = left.saturating_sub(
+                file.failures.len() + file.tests.iter().filter(|test| test.status == Status::Failed).count(),
+            );
             if *left == 0 {
                 self.ending = Ending::Bailed;
             }
@@ -99,7 +101,10 @@ impl Engine {
                         }
                         self.pool.lock().extend(worker);
                     };
-                    std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).expect("a thread can start");
+                    std::thread::Builder::new()
+                        .stack_size(STACK_SIZE)
+                        .spawn_scoped(scope, work)
+                        .expect("a thread can start");
                 }
                 drop(sender);
                 emit(&std::mem::take(&mut first));
@@ -118,7 +123,8 @@ impl Engine {
                     }
                     if tracker.ending != Ending::Complete {
                         next.store(tasks.len(), Ordering::Relaxed);
-                        abandoned.store(stopped_at.get_or_insert_with(Instant::now).elapsed() > GRACE, Ordering::Relaxed);
+                        abandoned
+                            .store(stopped_at.get_or_insert_with(Instant::now).elapsed() > GRACE, Ordering::Relaxed);
                     }
                 }
             });

@@ -24,8 +24,16 @@ pub struct Setup {
 
 impl Setup {
     /// Returns whether any set-up ran just now.
-    pub fn up(&mut self, launcher: &Arc<Launcher>, sites: &[Arc<Site>], env: &BTreeMap<String, String>, keep: bool, cancelled: &AtomicBool) -> Result<bool, Failure> {
-        let has_setup = |site: &&Arc<Site>| !site.project.global_setup.is_empty() || !site.project.global_teardown.is_empty();
+    pub fn up(
+        &mut self,
+        launcher: &Arc<Launcher>,
+        sites: &[Arc<Site>],
+        env: &BTreeMap<String, String>,
+        keep: bool,
+        cancelled: &AtomicBool,
+    ) -> Result<bool, Failure> {
+        let has_setup =
+            |site: &&Arc<Site>| !site.project.global_setup.is_empty() || !site.project.global_teardown.is_empty();
         let sites: Vec<_> = sites.iter().filter(has_setup).collect();
         let key = hash_of(sites.iter().map(|site| site.project.fingerprint).collect::<Vec<_>>());
         if self.running.as_ref().is_some_and(|(running, helper)| keep && *running == key && helper.has_current_code()) {
@@ -40,7 +48,11 @@ impl Setup {
         for site in sites {
             let named = |names| site.all_named(launcher, &site.graphs[0], names);
             let (modules, teardown) = (named(&site.project.global_setup)?, named(&site.project.global_teardown)?);
-            self.prepared = helper.ask(Task::SetUp { modules, teardown, settings: Box::new(site.project.settings.clone()) }, None, cancelled)?;
+            self.prepared = helper.ask(
+                Task::SetUp { modules, teardown, settings: Box::new(site.project.settings.clone()) },
+                None,
+                cancelled,
+            )?;
         }
         Ok(true)
     }

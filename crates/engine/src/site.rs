@@ -27,14 +27,20 @@ impl Site {
             && project.rules.css.include.is_empty();
         let web = match is_alike {
             true => server.clone(),
-            false => graph("web", Rules { web: true, conditions: project.web_conditions.clone(), ..project.rules.clone() }),
+            false => {
+                graph("web", Rules { web: true, conditions: project.web_conditions.clone(), ..project.rules.clone() })
+            }
         };
         Self { project, finder: Mutex::default(), graphs: [server, web] }
     }
 
     pub fn environment_name<'n>(&'n self, file: &'n TestFile) -> &'n str {
         let name = file.environment.as_deref().unwrap_or(&self.project.environment);
-        let known = [("node", "jest-environment-node"), ("jsdom", "jest-environment-jsdom"), ("happy-dom", "@happy-dom/jest-environment")];
+        let known = [
+            ("node", "jest-environment-node"),
+            ("jsdom", "jest-environment-jsdom"),
+            ("happy-dom", "@happy-dom/jest-environment"),
+        ];
         let is_package = |package: &str| name == package || name.contains(&format!("/node_modules/{package}/"));
         known.iter().find(|(_, package)| is_package(package)).map_or(name, |(short, _)| short)
     }
@@ -48,7 +54,8 @@ impl Site {
         let importer = format!("{}/", self.project.settings.root) + "index.js";
         let resolve = |specifier: &str| launcher.modules.resolve(graph, &importer, specifier, How::Import);
         resolve(name).or_else(|_| resolve(&format!("./{name}"))).map_err(|_| {
-            let failure = Failure::new("ConfigError", format!("the configuration names `{name}`, which cannot be found"));
+            let failure =
+                Failure::new("ConfigError", format!("the configuration names `{name}`, which cannot be found"));
             self.project.source.file.iter().fold(failure, |failure, file| failure.at(file, 1, 1))
         })
     }
@@ -60,14 +67,16 @@ impl Site {
     /// A package as another package would find it or, failing that, as the project would.
     fn package(&self, launcher: &Launcher, through: &str, name: &str) -> Option<Arc<Module>> {
         let owner = self.named(launcher, &launcher.tools, &format!("{through}/package.json")).ok();
-        let beside = owner.and_then(|owner| launcher.modules.resolve(&launcher.tools, &owner.id, name, How::Import).ok());
+        let beside =
+            owner.and_then(|owner| launcher.modules.resolve(&launcher.tools, &owner.id, name, How::Import).ok());
         beside.or_else(|| self.named(launcher, &launcher.tools, name).ok())
     }
 
     /// Before Vitest 4, mocks were reset and constructed differently, so those suites get their own Vitest's spies.
     pub fn spy(&self, launcher: &Launcher) -> Option<Handle> {
         let settings = &self.project.settings;
-        let found = (settings.dialect == Dialect::Vitest && settings.major < 4).then(|| self.package(launcher, "vitest", "@vitest/spy"))??;
+        let found = (settings.dialect == Dialect::Vitest && settings.major < 4)
+            .then(|| self.package(launcher, "vitest", "@vitest/spy"))??;
         Some(launcher.modules.module(&self.graphs[0], &found.id).handle)
     }
 
@@ -76,15 +85,21 @@ impl Site {
         let (kind, module) = match name {
             "node" => return Ok(None),
             "jsdom" if is_jest => (EnvironmentKind::Jsdom, self.package(launcher, "jest-environment-jsdom", name)),
-            "happy-dom" if is_jest => (EnvironmentKind::HappyDom, self.package(launcher, "@happy-dom/jest-environment", name)),
+            "happy-dom" if is_jest => {
+                (EnvironmentKind::HappyDom, self.package(launcher, "@happy-dom/jest-environment", name))
+            }
             "jsdom" => (EnvironmentKind::Jsdom, self.named(launcher, &launcher.tools, name).ok()),
             "happy-dom" => (EnvironmentKind::HappyDom, self.named(launcher, &launcher.tools, name).ok()),
             _ if is_jest || name == "edge-runtime" => {
-                let failure = Failure::new("ConfigError", format!("greenroom cannot honour the test environment `{name}`"));
-                return Err(failure.hint("use node, jsdom or happy-dom, and move the rest to a setup file").at(&file.path, 1, 1));
+                let failure =
+                    Failure::new("ConfigError", format!("greenroom cannot honour the test environment `{name}`"));
+                return Err(failure
+                    .hint("use node, jsdom or happy-dom, and move the rest to a setup file")
+                    .at(&file.path, 1, 1));
             }
             _ => {
-                let specifier = if name.starts_with(['.', '/']) { name.to_owned() } else { format!("vitest-environment-{name}") };
+                let specifier =
+                    if name.starts_with(['.', '/']) { name.to_owned() } else { format!("vitest-environment-{name}") };
                 (EnvironmentKind::Custom, self.named(launcher, self.graph(file), &specifier).ok())
             }
         };
@@ -92,10 +107,12 @@ impl Site {
             let failure = Failure::new("ConfigError", format!("the test environment `{name}` is not installed"));
             failure.hint(format!("run `npm install --save-dev {name}`")).at(&file.path, 1, 1)
         })?;
-        let mut options = self.project.environment_options.get(name).and_then(Value::as_object).cloned().unwrap_or_default();
+        let mut options =
+            self.project.environment_options.get(name).and_then(Value::as_object).cloned().unwrap_or_default();
         if let Some(json) = &file.environment_options {
             options.extend(serde_json::from_str::<serde_json::Map<_, _>>(json).map_err(|error| {
-                Failure::new("ConfigError", format!("the environment's options are not a JSON object: {error}")).at(&file.path, 1, 1)
+                Failure::new("ConfigError", format!("the environment's options are not a JSON object: {error}"))
+                    .at(&file.path, 1, 1)
             })?);
         }
         Ok(Some(Environment { kind, module: module.handle, options: options.into() }))

@@ -62,7 +62,11 @@ fn dispatch(command: Command, folder: PathBuf, root: PathBuf) -> Result<ExitCode
             })?;
         }
         Command::Stop => {
-            let _ = writeln!(out, "{}", if Client::stop(&root) { "Stopped the project server." } else { "No project server is running." });
+            let _ = writeln!(
+                out,
+                "{}",
+                if Client::stop(&root) { "Stopped the project server." } else { "No project server is running." }
+            );
         }
         Command::Serve { root } => greenroom_engine::serve(root)?,
     }

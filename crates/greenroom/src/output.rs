@@ -27,14 +27,18 @@ pub fn report(client: &mut Client, request: Request, test: &Test) -> Result<Opti
     })?;
     match outcome {
         // Whoever closed the pipe has read all that they want.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::new("UsageError", format!("the report cannot be written: {error}"))),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::new("UsageError", format!("the report cannot be written: {error}")))
+        }
         _ => Ok(reporters.map(|_| tally.is_green())),
     }
 }
 
 fn open(test: &Test) -> io::Result<Vec<Box<dyn Reporter>>> {
     let terminal = Style { colour: console::colors_enabled(), interactive: io::stdout().is_terminal() };
-    let Some(path) = &test.output_file else { return Ok(vec![reporter(test.reporter, terminal, Box::new(io::stdout()))]) };
+    let Some(path) = &test.output_file else {
+        return Ok(vec![reporter(test.reporter, terminal, Box::new(io::stdout()))]);
+    };
     let create = || path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(path));
     let file = create().map_err(|error| io::Error::other(format!("{}: {error}", path.display())))?;
     let plain = Style { colour: false, interactive: false };

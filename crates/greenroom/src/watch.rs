@@ -18,7 +18,9 @@ const KEYS: &str = "a all · f failed · p filter by path · t filter by name ·
 
 enum Prompt {
     /// Files changed. If the write is not known to be over, a half-written file is likely.
-    Change { is_over: bool },
+    Change {
+        is_over: bool,
+    },
     All,
     Failed,
     Update,
@@ -62,7 +64,11 @@ pub fn watch(mut client: Client, caller: &Caller, test: &Test, root: &Path) -> R
             }
         }
         let mut folders = Vec::new();
-        client.request(&Request::Folders, |response| if let Response::Folders(all) = response { folders = all })?;
+        client.request(&Request::Folders, |response| {
+            if let Response::Folders(all) = response {
+                folders = all
+            }
+        })?;
         if watcher.watch(folders)? {
             let _ = sender.send(Prompt::Change { is_over: true });
         }

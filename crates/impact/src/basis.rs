@@ -53,7 +53,10 @@ enum Drift {
     None,
     /// It no longer compiles, or its imports lead elsewhere.
     Whole(&'static str),
-    Parts { changed: Vec<u32>, added: Vec<(Hash, String)> },
+    Parts {
+        changed: Vec<u32>,
+        added: Vec<(Hash, String)>,
+    },
 }
 
 /// Dependencies, which come in much the same sets for all of a project's tests.
@@ -109,7 +112,12 @@ impl Bases {
     fn print(&mut self, module: &Module, version: &Version, now: u64) -> Hash {
         let hash = hash_of((module.key_hash, version.hash));
         self.prints.put(hash, now, || {
-            let parts = version.outline().iter().flat_map(|it| &it.parts).map(|it| (it.key, it.hash, it.name.clone())).collect();
+            let parts = version
+                .outline()
+                .iter()
+                .flat_map(|it| &it.parts)
+                .map(|it| (it.key, it.hash, it.name.clone()))
+                .collect();
             Print { module: key(module), version: version.hash, links: version.links_hash, parts }
         });
         hash
@@ -117,9 +125,12 @@ impl Bases {
 
     fn group(&mut self, modules: &[&(Arc<Module>, Arc<Version>)], now: u64) -> Hash {
         // A sum, so that the order of loading does not matter.
-        let hash = modules.iter().fold(0, |sum: Hash, (module, version)| sum.wrapping_add(module.key_hash ^ version.hash));
+        let hash =
+            modules.iter().fold(0, |sum: Hash, (module, version)| sum.wrapping_add(module.key_hash ^ version.hash));
         let hash = hash_of(("group", hash));
-        self.groups.put(hash, now, || modules.iter().map(|(module, version)| (Input::of_module(module), version.hash)).collect());
+        self.groups.put(hash, now, || {
+            modules.iter().map(|(module, version)| (Input::of_module(module), version.hash)).collect()
+        });
         hash
     }
 
@@ -127,7 +138,9 @@ impl Bases {
     pub fn change(&mut self, basis: &Basis, present: &Present) -> Option<String> {
         let (epoch, lost) = (present.modules.disk().epoch(), || Some("its record was lost from the cache".to_owned()));
         for (hash, parts) in &basis.uses {
-            let Some((print, drift)) = self.prints.judge(*hash, epoch, |print| drift(print, present)) else { return lost() };
+            let Some((print, drift)) = self.prints.judge(*hash, epoch, |print| drift(print, present)) else {
+                return lost();
+            };
             let file = || present.relative(&print.module.1);
             match drift {
                 Drift::None => {}
@@ -135,7 +148,9 @@ impl Bases {
                 Drift::Parts { changed, added } => {
                     if let Some(part) = changed.iter().find(|part| parts.contains(**part)) {
                         return Some(match print.parts[*part as usize].2.as_str() {
-                            name if name.contains('`') || name == "a function" => format!("{name} in {} changed", file()),
+                            name if name.contains('`') || name == "a function" => {
+                                format!("{name} in {} changed", file())
+                            }
                             aspect => format!("{} changed {aspect}", file()),
                         });
                     }
@@ -165,7 +180,11 @@ impl Bases {
     pub fn use_of(&mut self, basis: &Basis, path: &str) -> Option<Vec<String>> {
         for (hash, parts) in &basis.uses {
             if let Some(print) = self.prints.get(*hash).filter(|print| print.module.1.split('?').next() == Some(path)) {
-                let named = print.parts.iter().zip(0..).filter(|((.., name), part)| parts.contains(*part) && name.starts_with('`'));
+                let named = print
+                    .parts
+                    .iter()
+                    .zip(0..)
+                    .filter(|((.., name), part)| parts.contains(*part) && name.starts_with('`'));
                 let mut names: Vec<_> = named.map(|((.., name), _)| name.clone()).collect();
                 names.sort();
                 names.dedup();
@@ -173,12 +192,20 @@ impl Bases {
             }
         }
         let groups: Vec<_> = basis.groups.iter().filter_map(|hash| self.groups.get(*hash)).collect();
-        groups.iter().flat_map(|group| group.iter()).chain(&basis.inputs).any(|(input, _)| input.path() == Some(path)).then(Vec::new)
+        groups
+            .iter()
+            .flat_map(|group| group.iter())
+            .chain(&basis.inputs)
+            .any(|(input, _)| input.path() == Some(path))
+            .then(Vec::new)
     }
 }
 
 fn first_change(inputs: &[(Input, Hash)], present: &Present) -> Option<String> {
-    inputs.iter().find(|(input, hash)| input.observe(present) != Some(*hash)).map(|(input, _)| input.describe_change(present))
+    inputs
+        .iter()
+        .find(|(input, hash)| input.observe(present) != Some(*hash))
+        .map(|(input, _)| input.describe_change(present))
 }
 
 fn drift(print: &Print, present: &Present) -> Drift {
@@ -192,7 +219,11 @@ fn drift(print: &Print, present: &Present) -> Drift {
         Some(outline) => outline,
     };
     let mut today: FxHashMap<_, _> = outline.parts.iter().map(|part| (part.key, part)).collect();
-    let changed = print.parts.iter().zip(0..).filter(|((key, hash, _), _)| today.remove(key).map(|part| part.hash) != Some(*hash));
+    let changed = print
+        .parts
+        .iter()
+        .zip(0..)
+        .filter(|((key, hash, _), _)| today.remove(key).map(|part| part.hash) != Some(*hash));
     let changed = changed.map(|(_, part)| part).collect();
     Drift::Parts { changed, added: today.into_values().map(|part| (part.key, part.name.clone())).collect() }
 }

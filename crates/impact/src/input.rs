@@ -81,7 +81,9 @@ impl Input {
             Self::Path(Aspect::Listing, path) => format!("the files in {} changed", present.relative(path)),
             Self::Path(_, path) | Self::Module((_, path)) => format!("{} changed", present.relative(path)),
             Self::Lookup(Lookup::Resolve { specifier, .. }) => format!("`{specifier}` now means another file"),
-            Self::Lookup(Lookup::Mock { specifier, .. }) => format!("the `__mocks__` file for `{specifier}` came or went"),
+            Self::Lookup(Lookup::Mock { specifier, .. }) => {
+                format!("the `__mocks__` file for `{specifier}` came or went")
+            }
             Self::Lookup(Lookup::PackageMocks { .. }) => "a `__mocks__` file for a package came or went".to_owned(),
             Self::Lookup(Lookup::Glob { patterns, .. }) => format!("other files now match `{}`", patterns.join("`, `")),
         }

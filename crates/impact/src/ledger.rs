@@ -59,7 +59,8 @@ impl Ledger {
                 continue;
             }
             let change = (record.context != context).then(|| "the configuration, Node or a flag changed".to_owned());
-            let change = change.or_else(|| self.bases.change(&record.basis, present)).or_else(|| expiry(record, present));
+            let change =
+                change.or_else(|| self.bases.change(&record.basis, present)).or_else(|| expiry(record, present));
             if change.is_some() && earlier.is_some() {
                 continue;
             }
@@ -72,7 +73,8 @@ impl Ledger {
             by_unit.insert(record.unit, Standing { unit: record.unit, record: Some(record), staleness });
         }
         let units = units.or_else(|| Some(history.first()?.units.clone())).unwrap_or(vec![0]);
-        let unknown = |unit| Standing { unit, record: None, staleness: Some(Staleness::Changed("it has not run yet".into())) };
+        let unknown =
+            |unit| Standing { unit, record: None, staleness: Some(Staleness::Changed("it has not run yet".into())) };
         units.into_iter().map(|unit| by_unit.remove(&unit).unwrap_or_else(|| unknown(unit))).collect()
     }
 
@@ -85,7 +87,8 @@ impl Ledger {
         let fresh: FxHashMap<_, _> = records.iter().map(|record| (record.unit, record)).collect();
         let mut counts: FxHashMap<UnitId, usize> = FxHashMap::default();
         let is_kept = |old: &&Arc<Record>| {
-            let is_repeated = fresh.get(&old.unit).is_some_and(|new| new.context == old.context && new.basis == old.basis);
+            let is_repeated =
+                fresh.get(&old.unit).is_some_and(|new| new.context == old.context && new.basis == old.basis);
             let count = counts.entry(old.unit).or_insert(usize::from(fresh.contains_key(&old.unit)));
             *count += usize::from(!is_repeated);
             !is_repeated && *count <= RECORDS_PER_UNIT && now.saturating_sub(old.made_at) <= WEEK
@@ -117,7 +120,9 @@ fn expiry(record: &Record, present: &Present) -> Option<String> {
         _ if record.blocked => "it has not run since it changed",
         age if age > WEEK => "its result is more than a week old",
         _ if record.volatile && present.ci => "it reads the date or draws random numbers, so CI always runs it",
-        age if record.volatile && age > HOUR => "it reads the date or draws random numbers, so its result lasts an hour",
+        age if record.volatile && age > HOUR => {
+            "it reads the date or draws random numbers, so its result lasts an hour"
+        }
         _ => return None,
     };
     Some(reason.to_owned())

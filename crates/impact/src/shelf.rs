@@ -54,6 +54,10 @@ impl<T: Serialize + DeserializeOwned, Verdict> Shelf<T, Verdict> {
     }
 
     fn entry(&mut self, hash: Hash) -> &mut Entry<T, Verdict> {
-        self.entries.entry(hash).or_insert_with(|| Entry { value: self.cache.get(NAME, hash, hash), verdict: None, written: None })
+        self.entries.entry(hash).or_insert_with(|| Entry {
+            value: self.cache.get(NAME, hash, hash),
+            verdict: None,
+            written: None,
+        })
     }
 }

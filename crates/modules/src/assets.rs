@@ -23,7 +23,8 @@ impl Asset {
         let has = |flag| query.split(['?', '&']).any(|part| part == flag);
         let among = |list: &str, extension: &str| list.split(' ').any(|known| known.eq_ignore_ascii_case(extension));
         // A block of a single-file component names its language in the query.
-        let language = query.rsplit_once("&lang.").map_or(extension(path), |(_, rest)| rest.trim_start_matches("module."));
+        let language =
+            query.rsplit_once("&lang.").map_or(extension(path), |(_, rest)| rest.trim_start_matches("module."));
         match () {
             () if has("raw") => Some(Self::Raw),
             () if has("url") || among(MEDIA, language) => Some(Self::Url),
@@ -46,7 +47,9 @@ impl Asset {
                 // Snapshots that Vitest wrote hold these names, so they are made its way.
                 let digest = sha1_smol::Sha1::from(relative.unwrap_or(id)).digest().to_string();
                 let name = if rules.css.plain_names { "name".into() } else { format!("`_${{name}}_{}`", &digest[..6]) };
-                format!("export default new Proxy({{}}, {{ get: (_, name) => typeof name === \"string\" ? {name} : void 0 }});")
+                format!(
+                    "export default new Proxy({{}}, {{ get: (_, name) => typeof name === \"string\" ? {name} : void 0 }});"
+                )
             }
             Self::Style => "export default \"\";".to_owned(),
             Self::Json => match serde_json::from_str::<serde::de::IgnoredAny>(text) {

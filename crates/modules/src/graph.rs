@@ -34,7 +34,13 @@ pub struct Graph {
 impl Modules {
     pub fn new(disk: Arc<Disk>, cache: Cache) -> Self {
         let witness = Witness::over(disk);
-        Self { cache, resolver: base_resolver(witness.clone()), witness, layout: AtomicU64::new(0), all: RwLock::default() }
+        Self {
+            cache,
+            resolver: base_resolver(witness.clone()),
+            witness,
+            layout: AtomicU64::new(0),
+            all: RwLock::default(),
+        }
     }
 
     pub fn disk(&self) -> &Arc<Disk> {
@@ -80,7 +86,13 @@ impl Modules {
         graph.handles.lock().get(id).and_then(|handle| self.get(*handle))
     }
 
-    pub fn resolve(&self, graph: &Arc<Graph>, importer: &str, specifier: &str, how: How) -> Result<Arc<Module>, Failure> {
+    pub fn resolve(
+        &self,
+        graph: &Arc<Graph>,
+        importer: &str,
+        specifier: &str,
+        how: How,
+    ) -> Result<Arc<Module>, Failure> {
         let rules = &graph.rules;
         let natively = |specifier: &str| graph.resolvers.resolve(rules, importer, specifier, how);
         let native = natively(specifier);

@@ -15,18 +15,22 @@ impl Modules {
         let by_id = |module: Arc<Module>| (module.id.clone(), module);
         match lookup {
             Lookup::Resolve { from, importer, specifier, how } => {
-                let resolved = self.resolve(&from.graph, importer.as_ref().unwrap_or(&from.id), specifier, *how).or_else(|failure| {
-                    // A test may have written the file a moment ago, after the resolver last looked.
-                    let path = Path::new(from.path()).parent().map(|folder| normalise(&folder.join(specifier)));
-                    let file = path.filter(|path| specifier.starts_with(['.', '/']) && path.is_file());
-                    file.map(|path| self.module(&from.graph, &path.to_string_lossy())).ok_or(failure)
-                });
+                let resolved = self
+                    .resolve(&from.graph, importer.as_ref().unwrap_or(&from.id), specifier, *how)
+                    .or_else(|failure| {
+                        // A test may have written the file a moment ago, after the resolver last looked.
+                        let path = Path::new(from.path()).parent().map(|folder| normalise(&folder.join(specifier)));
+                        let file = path.filter(|path| specifier.starts_with(['.', '/']) && path.is_file());
+                        file.map(|path| self.module(&from.graph, &path.to_string_lossy())).ok_or(failure)
+                    });
                 resolved.map(|module| vec![by_id(module)]).map_err(|mut failure| {
                     failure.frames.extend(self.version(from).place_of(from, specifier));
                     failure
                 })
             }
-            Lookup::PackageMocks { from } => Ok(from.graph.rules.mock_roots.iter().flat_map(|root| self.mocks_in(from, root)).collect()),
+            Lookup::PackageMocks { from } => {
+                Ok(from.graph.rules.mock_roots.iter().flat_map(|root| self.mocks_in(from, root)).collect())
+            }
             Lookup::Mock { from, specifier } => Ok(self.mock_for(from, specifier).map(by_id).into_iter().collect()),
             Lookup::Glob { from, patterns, base, query } => self.glob(from, patterns, base.as_deref(), query),
         }
@@ -65,7 +69,8 @@ impl Modules {
         };
         let (mut wanted, mut unwanted) = (Vec::new(), Vec::new());
         for pattern in patterns {
-            let (list, pattern) = pattern.strip_prefix('!').map_or((&mut wanted, pattern.as_str()), |it| (&mut unwanted, it));
+            let (list, pattern) =
+                pattern.strip_prefix('!').map_or((&mut wanted, pattern.as_str()), |it| (&mut unwanted, it));
             list.push(match rules.aliases.iter().find_map(|alias| alias.apply(pattern)?.pop()) {
                 Some(aliased) => Glob::new(&aliased, &rules.root)?,
                 None if pattern.starts_with('.') => Glob::new(pattern, &folder.to_string_lossy())?,
@@ -112,6 +117,10 @@ fn normalise(path: &Path) -> PathBuf {
 }
 
 fn relative(folder: &Path, path: &Path) -> String {
-    let (ups, rest) = folder.ancestors().enumerate().find_map(|(ups, it)| Some((ups, path.strip_prefix(it).ok()?))).unwrap_or((0, path));
+    let (ups, rest) = folder
+        .ancestors()
+        .enumerate()
+        .find_map(|(ups, it)| Some((ups, path.strip_prefix(it).ok()?)))
+        .unwrap_or((0, path));
     format!("{}{}", if ups == 0 { "./".to_owned() } else { "../".repeat(ups) }, rest.display())
 }

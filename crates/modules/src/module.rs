@@ -143,9 +143,12 @@ impl Modules {
     fn next_version(&self, module: &Module, previous: Option<&Arc<Build>>) -> Version {
         let (bytes, file_hash) = module.file.as_ref().map(|file| self.disk().read(file)).unzip();
         let (file_hash, mut facts) = (file_hash.unwrap_or_default(), Vec::new());
-        let build = self.input(module, bytes.and_then(Result::ok), &mut facts).and_then(|input| self.build(module, input, previous));
+        let build = self
+            .input(module, bytes.and_then(Result::ok), &mut facts)
+            .and_then(|input| self.build(module, input, previous));
         let requests = build.iter().flat_map(|build| &build.compiled.requests);
-        let targets: Vec<_> = requests.map(|(specifier, how)| self.resolve(&module.graph, &module.id, specifier, *how).ok()).collect();
+        let targets: Vec<_> =
+            requests.map(|(specifier, how)| self.resolve(&module.graph, &module.id, specifier, *how).ok()).collect();
         let ids: Vec<_> = targets.iter().map(|target| target.as_ref().map(|it| &it.id)).collect();
         let links_hash = hash_of((ids, build.as_ref().is_ok_and(|build| build.compiled.format == Format::Module)));
         let own = match &build {
@@ -178,7 +181,7 @@ impl Modules {
 
     fn input(&self, module: &Module, bytes: Option<Vec<u8>>, facts: &mut Vec<Fact>) -> Result<Input, Failure> {
         let (id, rules) = (&module.id, &module.graph.rules);
-        let mut input = Input { id: id.clone(), dialect: rules.dialect, external: rules.is_external(id), ..Input::default() };
+        let mut input = Input { id: id.clone(), external: rules.is_external(id), ..Input::default() };
         if module.is_native() {
             return Ok(input);
         }
@@ -209,7 +212,9 @@ impl Modules {
             (Some(output), ..) => (output.code, Some(output.map)),
             (None, Some(asset), Some(text)) => (asset.code(id, &text, rules)?, Some(None)),
             (None, None, Some(text)) => (text.into_owned(), None),
-            (None, _, None) => return Err(Failure::new("ImportError", format!("Cannot read {}", id.replace('\0', "")))),
+            (None, _, None) => {
+                return Err(Failure::new("ImportError", format!("Cannot read {}", id.replace('\0', ""))));
+            }
         };
         if is_own && is_code && rules.dialect.is_some() {
             input.probes = Some(format!("__gr_h{:x}", hash_of(id) >> 16));
@@ -246,7 +251,11 @@ impl Modules {
         let defaults = Default::default();
         let options = tsconfig.as_ref().map_or(&defaults, |tsconfig| &tsconfig.compiler_options);
         let is_old = |target: &str| {
-            target.to_lowercase().strip_prefix("es").and_then(|year| year.parse::<u32>().ok()).is_some_and(|year| year < 2022)
+            target
+                .to_lowercase()
+                .strip_prefix("es")
+                .and_then(|year| year.parse::<u32>().ok())
+                .is_some_and(|year| year < 2022)
         };
         let is_set = |option: Option<bool>| option == Some(true);
         let decorators = (is_set(options.experimental_decorators), is_set(options.emit_decorator_metadata));

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use greenroom_disk::{Disk, Hash, Watched};
 use greenroom_protocol::{Aspect, Dialect, How};
-use oxc_resolver::{FileMetadata, FileSystem, FileSystemOs, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery};
+use oxc_resolver::{
+    FileMetadata, FileSystem, FileSystemOs, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery,
+};
 use parking_lot::Mutex;
 
 use crate::Rules;
@@ -92,7 +94,10 @@ impl FileSystem for Witness {
 }
 
 pub fn base_resolver(witness: Witness) -> Resolver {
-    Resolver::new_with_file_system(witness, ResolveOptions { tsconfig: Some(TsconfigDiscovery::Auto), ..Default::default() })
+    Resolver::new_with_file_system(
+        witness,
+        ResolveOptions { tsconfig: Some(TsconfigDiscovery::Auto), ..Default::default() },
+    )
 }
 
 /// One project's resolvers, which share one cache.
@@ -106,7 +111,8 @@ impl Resolvers {
         let strings = |words: &str| words.split(' ').map(str::to_owned).collect::<Vec<_>>();
         let resolver = |external: bool, how: &str| {
             let conditions = if external { &rules.external_conditions } else { &rules.conditions };
-            let typescript = [(".js", ".js .ts .tsx .jsx"), (".jsx", ".jsx .tsx"), (".mjs", ".mjs .mts"), (".cjs", ".cjs .cts")];
+            let typescript =
+                [(".js", ".js .ts .tsx .jsx"), (".jsx", ".jsx .tsx"), (".mjs", ".mjs .mts"), (".cjs", ".cjs .cts")];
             let mut options = ResolveOptions {
                 tsconfig: Some(TsconfigDiscovery::Auto),
                 condition_names: [conditions.clone(), strings(how)].concat(),
@@ -117,7 +123,8 @@ impl Resolvers {
                 ..ResolveOptions::default()
             };
             if !external {
-                options.extensions = [rules.extensions.clone(), strings(".js .mjs .cjs .ts .mts .tsx .jsx .json")].concat();
+                options.extensions =
+                    [rules.extensions.clone(), strings(".js .mjs .cjs .ts .mts .tsx .jsx .json")].concat();
                 options.extension_alias = typescript.map(|(written, real)| (written.to_owned(), strings(real))).into();
                 options.main_fields.splice(0..0, rules.main_fields.iter().cloned());
                 options.modules.extend(rules.module_folders.iter().cloned());
@@ -125,7 +132,10 @@ impl Resolvers {
             }
             base.clone_with_options(options)
         };
-        Self { resolvers: [(false, "import"), (false, "require"), (true, "import"), (true, "require")].map(|(a, b)| resolver(a, b)) }
+        Self {
+            resolvers: [(false, "import"), (false, "require"), (true, "import"), (true, "require")]
+                .map(|(a, b)| resolver(a, b)),
+        }
     }
 
     pub fn resolve(&self, rules: &Rules, importer: &str, specifier: &str, how: How) -> Result<String, ResolveError> {
@@ -165,7 +175,9 @@ fn attempt(resolver: &Resolver, rules: &Rules, importer: &str, specifier: &str) 
     let (specifier, query) = split_query(specifier);
     let in_root = format!("{}/index.js", rules.root);
     let importer = Path::new(if importer.starts_with('/') { split_query(importer).0 } else { &in_root });
-    let uses_paths = rules.tsconfig_paths && !specifier.starts_with(['.', '/']) && !crate::rules::is_dependency(&importer.to_string_lossy());
+    let uses_paths = rules.tsconfig_paths
+        && !specifier.starts_with(['.', '/'])
+        && !crate::rules::is_dependency(&importer.to_string_lossy());
     let resolution = match uses_paths {
         true => resolver.resolve_file(importer, specifier),
         false => resolver.resolve(importer.parent().unwrap_or(importer), specifier),

@@ -57,7 +57,8 @@ impl Alias {
         match self {
             Self::Prefix { find, replacement } => {
                 let rest = specifier.strip_prefix(find.as_str())?;
-                (rest.is_empty() || rest.starts_with('/') || find.ends_with('/')).then(|| vec![format!("{replacement}{rest}")])
+                (rest.is_empty() || rest.starts_with('/') || find.ends_with('/'))
+                    .then(|| vec![format!("{replacement}{rest}")])
             }
             Self::Replace { find, replacement } => {
                 let (expanded, range) = find.expand(specifier, replacement)?;
@@ -93,9 +94,14 @@ pub struct Css {
 pub enum Foreign {
     #[default]
     None,
-    Vite { resolves_first: bool },
+    Vite {
+        resolves_first: bool,
+    },
     /// Jest's `transform`, in order, with whether greenroom does that transform's work itself.
-    Jest { transforms: Vec<(Pattern, bool)>, ignore: Vec<Pattern> },
+    Jest {
+        transforms: Vec<(Pattern, bool)>,
+        ignore: Vec<Pattern>,
+    },
 }
 
 impl Rules {

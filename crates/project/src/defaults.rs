@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 
 /// The major version of an installed package.
 pub fn installed_major(root: &str, package: &str) -> Option<u32> {
-    let manifest = Path::new(root).ancestors().find_map(|it| read_json(&it.join("node_modules").join(package).join("package.json")))?;
+    let manifest = Path::new(root)
+        .ancestors()
+        .find_map(|it| read_json(&it.join("node_modules").join(package).join("package.json")))?;
     manifest["version"].as_str()?.split('.').next()?.parse().ok()
 }
 

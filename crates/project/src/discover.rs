@@ -73,7 +73,8 @@ impl Finder {
     /// Sorted by path.
     pub fn find(&mut self, disk: &Disk, project: &Project) -> Vec<Arc<TestFile>> {
         let selection = &project.selection;
-        let outside = selection.include.iter().map(|glob| &glob.base).filter(|base| !project.settings.root.starts_with(*base));
+        let outside =
+            selection.include.iter().map(|glob| &glob.base).filter(|base| !project.settings.root.starts_with(*base));
         let mut starts: Vec<&Path> = selection.folders.iter().chain(outside).map(Path::new).collect();
         starts.sort();
         starts.dedup_by(|inner, outer| inner.starts_with(outer));
@@ -118,7 +119,9 @@ impl Search<'_> {
         self.disk.hash(&listing);
         let ignore_file = Some(path.join(".gitignore")).filter(|file| file.is_file());
         let ignore = ignore_file.as_ref().map(|file| Gitignore::new(file).0);
-        let is_ignored = |path: &Path| self.ignores.iter().chain(&ignore).any(|it| it.matched_path_or_any_parents(path, false).is_ignore());
+        let is_ignored = |path: &Path| {
+            self.ignores.iter().chain(&ignore).any(|it| it.matched_path_or_any_parents(path, false).is_ignore())
+        };
         let (mut children, mut files) = (Vec::new(), Vec::new());
         for entry in path.read_dir().into_iter().flatten().flatten() {
             let path = entry.path();
@@ -127,7 +130,9 @@ impl Search<'_> {
             let matches = |globs: &[Glob], patterns: &[Pattern]| {
                 globs.iter().any(|glob| glob.is_match(text)) || patterns.iter().any(|pattern| pattern.is_match(text))
             };
-            if matches!(name, "node_modules" | ".git" | ".greenroom") || matches(&selection.exclude, &selection.exclude_patterns) {
+            if matches!(name, "node_modules" | ".git" | ".greenroom")
+                || matches(&selection.exclude, &selection.exclude_patterns)
+            {
                 continue;
             }
             if kind.is_dir() {
@@ -147,19 +152,25 @@ impl Search<'_> {
         let (selection, path) = (&self.project.selection, candidate.content.path.to_str()?);
         let (folder, name) = path.rsplit_once('/')?;
         let Survey { imports_greenroom, declares_tests, has_meta_test, has_meta_vitest } = survey(path, text);
-        let in_tests_folder = folder.strip_prefix(&self.project.settings.root).is_some_and(|it| it.split('/').any(|it| it == "tests"));
-        let function_tests = in_tests_folder && imports_greenroom && !declares_tests && !has_meta_test && !name.starts_with('_');
+        let in_tests_folder =
+            folder.strip_prefix(&self.project.settings.root).is_some_and(|it| it.split('/').any(|it| it == "tests"));
+        let function_tests =
+            in_tests_folder && imports_greenroom && !declares_tests && !has_meta_test && !name.starts_with('_');
         let is_test = candidate.included
             || function_tests
             || has_meta_test
             || (has_meta_vitest && selection.in_source.iter().any(|glob| glob.is_match(path)))
             || (selection.by_default && declares_tests && name.starts_with("test."));
-        let by_glob = || selection.environments.iter().find(|(glob, _)| glob.is_match(path)).map(|(_, name)| name.clone());
+        let by_glob =
+            || selection.environments.iter().find(|(glob, _)| glob.is_match(path)).map(|(_, name)| name.clone());
         is_test.then(|| TestFile {
             path: path.to_owned(),
             function_tests,
             included: candidate.included,
-            environment: pragma(text, "environment ").and_then(|rest| rest.split_whitespace().next()).map(str::to_owned).or_else(by_glob),
+            environment: pragma(text, "environment ")
+                .and_then(|rest| rest.split_whitespace().next())
+                .map(str::to_owned)
+                .or_else(by_glob),
             environment_options: pragma(text, "environment-options ").map(str::to_owned),
             size: text.len(),
         })

@@ -26,7 +26,10 @@ pub fn project(source: ConfigSource, mut jest: Options) -> Result<Project, Failu
     if jest.get::<String>("testRunner")?.is_some_and(|runner| !runner.contains("circus")) {
         return Err(jest.error("testRunner", "is a setting that greenroom cannot honour").hint(ELSEWHERE));
     }
-    jest.refuse(&["resolver", "runner", "snapshotResolver", "filter", "runtime", "unmockedModulePathPatterns"], ELSEWHERE)?;
+    jest.refuse(
+        &["resolver", "runner", "snapshotResolver", "filter", "runtime", "unmockedModulePathPatterns"],
+        ELSEWHERE,
+    )?;
     if jest.flag("collectCoverage", false)? {
         jest.refuse(&["coverageThreshold"], "set `collectCoverage` only where Jest measures coverage")?;
     }
@@ -35,11 +38,16 @@ pub fn project(source: ConfigSource, mut jest: Options) -> Result<Project, Failu
     let settings = settings(&mut jest, &root)?;
     let environment = jest.get::<String>("testEnvironment")?.unwrap_or("node".into());
     let environment_options = jest.value("testEnvironmentOptions");
-    let conditions = |default: &[&str]| Options::new("", environment_options.clone()).strings_or("customExportConditions", default);
+    let conditions =
+        |default: &[&str]| Options::new("", environment_options.clone()).strings_or("customExportConditions", default);
     let project = Project {
         fingerprint: 0,
         selection: selection(&mut jest, &root, roots.clone(), settings.major)?,
-        rules: Rules { conditions: conditions(&["node", "node-addons"])?, mock_roots: roots, ..rules(&mut jest, &root)? },
+        rules: Rules {
+            conditions: conditions(&["node", "node-addons"])?,
+            mock_roots: roots,
+            ..rules(&mut jest, &root)?
+        },
         web_conditions: conditions(&["browser"])?,
         env: BTreeMap::new(),
         default_env: BTreeMap::from([("NODE_ENV".into(), "test".into())]),
@@ -52,7 +60,10 @@ pub fn project(source: ConfigSource, mut jest: Options) -> Result<Project, Failu
         node_arguments: Vec::new(),
         workers: jest.workers("maxWorkers"),
         group: 0,
-        bail: Some(jest.value("bail")).and_then(|it| it.as_u64().or(it.as_bool().map(u64::from))).filter(|it| *it > 0).map(|it| it as u32),
+        bail: Some(jest.value("bail"))
+            .and_then(|it| it.as_u64().or(it.as_bool().map(u64::from)))
+            .filter(|it| *it > 0)
+            .map(|it| it as u32),
         name_pattern: jest.get("testNamePattern")?,
         children: jest.list("projects"),
         settings,
@@ -100,10 +111,12 @@ fn selection(jest: &mut Options, root: &str, folders: Vec<String>, major: u32) -
         true => vec![format!("**/__tests__/**/*.{extension}"), format!("**/?(*.)+(spec|test).{extension}")],
         false => jest.strings("testMatch")?,
     };
-    let exclude: Vec<_> = include.extract_if(.., |glob| glob.starts_with('!')).map(|glob| glob[1..].to_owned()).collect();
+    let exclude: Vec<_> =
+        include.extract_if(.., |glob| glob.starts_with('!')).map(|glob| glob[1..].to_owned()).collect();
     // Jest matches globs against whole paths.
     let absolute = |list: &[String]| {
-        let one = |glob: &String| globs(&[glob.replace("<rootDir>", root)], if glob.starts_with("**") { "/" } else { root });
+        let one =
+            |glob: &String| globs(&[glob.replace("<rootDir>", root)], if glob.starts_with("**") { "/" } else { root });
         list.iter().map(one).collect::<Result<Vec<_>, _>>().map(|lists| lists.concat())
     };
     let ignored = [jest.strings("testPathIgnorePatterns")?, jest.strings("modulePathIgnorePatterns")?].concat();
@@ -122,12 +135,18 @@ fn rules(jest: &mut Options, root: &str) -> Result<Rules, Failure> {
     let mut rules = Rules { root: root.to_owned(), dialect: Some(Dialect::Jest), ..Rules::default() };
     let mut mapper = jest.section("moduleNameMapper");
     for find in mapper.keys() {
-        let replacements = mapper.strings(&find)?.iter().map(|replacement| replacement.replace("<rootDir>", root)).collect();
+        let replacements =
+            mapper.strings(&find)?.iter().map(|replacement| replacement.replace("<rootDir>", root)).collect();
         rules.aliases.push(Alias::Map { find: Pattern::new(&find, "")?, replacements });
     }
     rules.extensions = jest.strings("moduleFileExtensions")?.iter().map(|extension| format!(".{extension}")).collect();
-    rules.module_folders = jest.strings("moduleDirectories")?.iter().map(|folder| folder.replace("<rootDir>", root)).collect();
-    rules.module_folders.extend(jest.strings("modulePaths")?.iter().map(|folder| join(root, &folder.replace("<rootDir>/", "").replace("<rootDir>", "."))));
+    rules.module_folders =
+        jest.strings("moduleDirectories")?.iter().map(|folder| folder.replace("<rootDir>", root)).collect();
+    rules.module_folders.extend(
+        jest.strings("modulePaths")?
+            .iter()
+            .map(|folder| join(root, &folder.replace("<rootDir>/", "").replace("<rootDir>", "."))),
+    );
     let mut transforms = Vec::new();
     for (files, entry) in jest.entries("transform") {
         let (name, options) = (entry[0].as_str().or(entry.as_str()).unwrap_or_default(), &entry[1]);
@@ -140,15 +159,25 @@ fn rules(jest: &mut Options, root: &str) -> Result<Rules, Failure> {
 
 /// Takes over a transform that only compiles TypeScript and JSX. Returns whether it is one.
 fn adopt(name: &str, options: &Value, rules: &mut Rules) -> bool {
-    let is = |package: &str| name == package || name.contains(&format!("/node_modules/{package}/")) || name.starts_with(&format!("{package}/"));
+    let is = |package: &str| {
+        name == package
+            || name.contains(&format!("/node_modules/{package}/"))
+            || name.starts_with(&format!("{package}/"))
+    };
     let text = |value: &Value| value.as_str().map(str::to_owned);
     if is("ts-jest") && options["astTransformers"].is_null() && options["babelConfig"].is_null() {
         rules.imports_in_place = true;
     } else if is("@swc/jest") && options["jsc"]["experimental"]["plugins"].as_array().is_none_or(Vec::is_empty) {
         let (transform, react) = (&options["jsc"]["transform"], &options["jsc"]["transform"]["react"]);
         let classic = react["runtime"].as_str().map(|runtime| runtime == "classic");
-        rules.jsx = Jsx { classic, import_source: text(&react["importSource"]), factory: text(&react["pragma"]), fragment: text(&react["pragmaFrag"]) };
-        rules.decorators = (options["jsc"]["parser"]["decorators"] == true).then(|| (true, transform["decoratorMetadata"] == true));
+        rules.jsx = Jsx {
+            classic,
+            import_source: text(&react["importSource"]),
+            factory: text(&react["pragma"]),
+            fragment: text(&react["pragmaFrag"]),
+        };
+        rules.decorators =
+            (options["jsc"]["parser"]["decorators"] == true).then(|| (true, transform["decoratorMetadata"] == true));
         rules.tsconfig_paths |= options["jsc"]["paths"].is_object();
     } else {
         return is("esbuild-jest");

@@ -42,7 +42,8 @@ impl Options {
     }
 
     pub fn get<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>, Failure> {
-        serde_json::from_value(self.value(key)).map_err(|error| self.error(key, &format!("has the wrong type: {error}")))
+        serde_json::from_value(self.value(key))
+            .map_err(|error| self.error(key, &format!("has the wrong type: {error}")))
     }
 
     pub fn flag(&mut self, key: &str, default: bool) -> Result<bool, Failure> {
@@ -92,7 +93,9 @@ impl Options {
     pub fn refuse(&mut self, keys: &[&str], hint: &str) -> Result<(), Failure> {
         for key in keys {
             if !matches!(self.value(key), Value::Null | Value::Bool(false)) {
-                return Err(self.error(key, "is a setting that greenroom cannot honour, and it can change verdicts").hint(hint));
+                return Err(self
+                    .error(key, "is a setting that greenroom cannot honour, and it can change verdicts")
+                    .hint(hint));
             }
         }
         Ok(())
@@ -102,7 +105,9 @@ impl Options {
     pub fn finish(self, harmless: &str) -> Result<(), Failure> {
         let is_harmless = |key: &str| key.starts_with(['$', '/']) || harmless.split_whitespace().any(|it| it == key);
         match self.values.iter().find(|(key, value)| !value.is_null() && !is_harmless(key)) {
-            Some((key, _)) => Err(self.error(key, "is not a setting that greenroom knows").hint("check its spelling, or remove it")),
+            Some((key, _)) => {
+                Err(self.error(key, "is not a setting that greenroom knows").hint("check its spelling, or remove it"))
+            }
             None => Ok(()),
         }
     }

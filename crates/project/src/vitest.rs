@@ -37,13 +37,21 @@ pub fn project(source: ConfigSource, mut vite: Options, evaluated: &Evaluated) -
         let parsed = value.as_str().map_or(Some(value.clone()), |code| serde_json::from_str(code).ok());
         let variable = key.strip_prefix("import.meta.env.").or(key.strip_prefix("process.env."));
         match (parsed, variable) {
-            _ if matches!(key.as_str(), "import.meta.vitest" | "import.meta.test" | "process.env" | "process" | "global") => {}
+            _ if matches!(
+                key.as_str(),
+                "import.meta.vitest" | "import.meta.test" | "process.env" | "process" | "global"
+            ) => {}
             (Some(value), Some(name)) => _ = env.insert(name.to_owned(), as_text(&value)),
             (Some(value), None) if !key.contains('.') => _ = settings.defines.insert(key, value),
             _ => _ = rules.define.insert(key, as_text(&value)),
         }
     }
-    env.extend(test.entries("env").into_iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name, as_text(&value))));
+    env.extend(
+        test.entries("env")
+            .into_iter()
+            .filter(|(_, value)| !value.is_null())
+            .map(|(name, value)| (name, as_text(&value))),
+    );
 
     let mut node_arguments = test.strings("execArgv")?;
     let mut is_serial = !test.flag("fileParallelism", true)? || test.flag("singleThread", false)?;
@@ -72,7 +80,8 @@ pub fn project(source: ConfigSource, mut vite: Options, evaluated: &Evaluated) -
         workers: if is_serial { Some(1) } else { workers },
         group: settings.sequence["groupOrder"].as_i64().unwrap_or(0),
         bail: test.get("bail")?.filter(|count| *count > 0),
-        name_pattern: Some(test.value("testNamePattern")).and_then(|it| it["$regex"].as_str().or(it.as_str()).map(str::to_owned)),
+        name_pattern: Some(test.value("testNamePattern"))
+            .and_then(|it| it["$regex"].as_str().or(it.as_str()).map(str::to_owned)),
         children: [test.list("projects"), test.list("workspace")].concat(),
         settings,
         source,
@@ -152,7 +161,10 @@ fn selection(test: &mut Options, root: &str, major: u32, is_configured: bool) ->
         include: globs(&include, &folder)?,
         exclude: globs(&exclude, &folder)?,
         in_source: globs(&test.strings("includeSource")?, &folder)?,
-        environments: environments.into_iter().map(|(glob, name)| Ok((globs(&[glob], root)?.remove(0), name))).collect::<Result<_, Failure>>()?,
+        environments: environments
+            .into_iter()
+            .map(|(glob, name)| Ok((globs(&[glob], root)?.remove(0), name)))
+            .collect::<Result<_, Failure>>()?,
         by_default,
         folders: vec![folder],
         ..Selection::default()
@@ -160,7 +172,12 @@ fn selection(test: &mut Options, root: &str, major: u32, is_configured: bool) ->
 }
 
 /// Also gives the conditions for code that runs with a DOM.
-fn rules(vite: &mut Options, test: &mut Options, settings: &mut Settings, evaluated: &Evaluated) -> Result<(Rules, Vec<String>), Failure> {
+fn rules(
+    vite: &mut Options,
+    test: &mut Options,
+    settings: &mut Settings,
+    evaluated: &Evaluated,
+) -> Result<(Rules, Vec<String>), Failure> {
     let (mut resolve, mut ssr, mut deps) = (vite.section("resolve"), vite.section("ssr"), test.section("deps"));
     settings.interop_default = deps.flag("interopDefault", true)?;
     let conditions = |mut own: Vec<String>| {
@@ -170,7 +187,8 @@ fn rules(vite: &mut Options, test: &mut Options, settings: &mut Settings, evalua
     };
     let (top_level, server) = (resolve.strings("conditions")?, ssr.section("resolve").strings("conditions")?);
     let inherited = if settings.major < 4 { top_level.clone() } else { Vec::new() };
-    let inline = [test.section("server").section("deps").list("inline"), deps.list("inline"), ssr.list("noExternal")].concat();
+    let inline =
+        [test.section("server").section("deps").list("inline"), deps.list("inline"), ssr.list("noExternal")].concat();
     let rules = Rules {
         root: settings.root.clone(),
         dialect: Some(Dialect::Vitest),
@@ -185,7 +203,11 @@ fn rules(vite: &mut Options, test: &mut Options, settings: &mut Settings, evalua
         inline: inline.iter().map(inline_pattern).collect::<Result<_, _>>()?,
         jsx: jsx(vite)?,
         css: css(test)?,
-        foreign: if evaluated.plugins { Foreign::Vite { resolves_first: evaluated.resolves_first } } else { Foreign::None },
+        foreign: if evaluated.plugins {
+            Foreign::Vite { resolves_first: evaluated.resolves_first }
+        } else {
+            Foreign::None
+        },
         ..Rules::default()
     };
     Ok((rules, conditions(top_level)))
@@ -193,20 +215,26 @@ fn rules(vite: &mut Options, test: &mut Options, settings: &mut Settings, evalua
 
 fn inline_pattern(entry: &Value) -> Result<Pattern, Failure> {
     let package = entry.as_str().map(|name| format!("/node_modules/{}", name.split('*').next().unwrap_or(name)));
-    Ok(regex(entry)?.unwrap_or_else(|| Pattern::containing(package.as_deref().unwrap_or(if entry == true { "/" } else { "\0" }))))
+    Ok(regex(entry)?
+        .unwrap_or_else(|| Pattern::containing(package.as_deref().unwrap_or(if entry == true { "/" } else { "\0" }))))
 }
 
 fn aliases(options: &mut Options) -> Result<Vec<Alias>, Failure> {
     let pairs: Vec<(Value, Value)> = match options.value("alias") {
         Value::Object(map) => map.into_iter().map(|(find, replacement)| (find.into(), replacement)).collect(),
         Value::Array(list) if list.iter().any(|entry| !entry["customResolver"].is_null()) => {
-            return Err(options.error("alias", "has a `customResolver`, which greenroom cannot honour").hint("make it a plugin with `resolveId`"));
+            return Err(options
+                .error("alias", "has a `customResolver`, which greenroom cannot honour")
+                .hint("make it a plugin with `resolveId`"));
         }
         Value::Array(list) => list.iter().map(|entry| (entry["find"].clone(), entry["replacement"].clone())).collect(),
         _ => Vec::new(),
     };
     let alias = |(find, replacement): (Value, Value)| {
-        let replacement = replacement.as_str().ok_or_else(|| options.error("alias", "has a replacement that is not a string"))?.to_owned();
+        let replacement = replacement
+            .as_str()
+            .ok_or_else(|| options.error("alias", "has a replacement that is not a string"))?
+            .to_owned();
         Ok(match regex(&find)? {
             Some(find) => Alias::Replace { find, replacement },
             None => Alias::Prefix { find: as_text(&find), replacement },
@@ -224,7 +252,9 @@ fn jsx(vite: &mut Options) -> Result<Jsx, Failure> {
     let runtime: Option<String> = oxc.get("runtime")?.or(esbuild.get("jsx")?);
     let factory = oxc.get("pragma")?.or(esbuild.get("jsxFactory")?);
     Ok(Jsx {
-        classic: runtime.map(|runtime| matches!(runtime.as_str(), "classic" | "transform")).or(factory.as_ref().map(|_| true)),
+        classic: runtime
+            .map(|runtime| matches!(runtime.as_str(), "classic" | "transform"))
+            .or(factory.as_ref().map(|_| true)),
         import_source: oxc.get("importSource")?.or(esbuild.get("jsxImportSource")?),
         factory,
         fragment: oxc.get("pragmaFrag")?.or(esbuild.get("jsxFragment")?),
@@ -234,7 +264,8 @@ fn jsx(vite: &mut Options) -> Result<Jsx, Failure> {
 fn css(test: &mut Options) -> Result<Css, Failure> {
     let value = test.value("css");
     let mut css = Options::new("", value.clone());
-    let mut patterns = |key| css.list(key).iter().filter_map(|entry| regex(entry).transpose()).collect::<Result<Vec<_>, _>>();
+    let mut patterns =
+        |key| css.list(key).iter().filter_map(|entry| regex(entry).transpose()).collect::<Result<Vec<_>, _>>();
     Ok(Css {
         include: if value == true { vec![Pattern::containing("/")] } else { patterns("include")? },
         exclude: patterns("exclude")?,

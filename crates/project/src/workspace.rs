@@ -91,17 +91,22 @@ impl Workspace {
         let own = Own::read(own_options)?;
         let main = match config {
             Some(file) if !file.is_file() => {
-                return Err(Failure::new("ConfigError", format!("there is no file {}", file.display())).hint("check the path after --config"));
+                return Err(Failure::new("ConfigError", format!("there is no file {}", file.display()))
+                    .hint("check the path after --config"));
             }
             Some(file) => {
-                let is_jest = file.file_name().is_some_and(|name| name.to_string_lossy().contains("jest") || name == "package.json");
+                let is_jest = file
+                    .file_name()
+                    .is_some_and(|name| name.to_string_lossy().contains("jest") || name == "package.json");
                 source(if is_jest { ConfigKind::Jest } else { ConfigKind::Vite }, root, Some(file))
             }
             None => source_in(root, evaluator)?,
         };
         let mut parent = project(main, evaluator)?;
         let mut list = (parent.source.clone(), std::mem::take(&mut parent.children));
-        if let Some(file) = config_file(root, "vitest.workspace").filter(|_| list.1.is_empty() && parent.settings.major < 4) {
+        if let Some(file) =
+            config_file(root, "vitest.workspace").filter(|_| list.1.is_empty() && parent.settings.major < 4)
+        {
             let workspace = project(source(ConfigKind::Vite, root, Some(&file)), evaluator)?;
             list = (workspace.source, workspace.children);
         }
@@ -130,7 +135,8 @@ fn source_in(folder: &Path, evaluator: &mut dyn Evaluator) -> Result<ConfigSourc
     let vite = source(ConfigKind::Vite, folder, config_file(folder, "vite.config").as_deref());
     let manifest_path = folder.join("package.json");
     let manifest = read_json(&manifest_path).unwrap_or_default();
-    let depends_on = |name: &str| ["dependencies", "devDependencies"].iter().any(|list| manifest[list][name].is_string());
+    let depends_on =
+        |name: &str| ["dependencies", "devDependencies"].iter().any(|list| manifest[list][name].is_string());
     let jest_file = config_file(folder, "jest.config").or(manifest["jest"].is_object().then_some(manifest_path));
     let is_jest = jest_file.is_some() || (depends_on("jest") && !depends_on("vitest"));
     if is_jest && (vite.file.is_none() || !evaluator.evaluate(&vite)?.evaluated.config["test"].is_object()) {
@@ -142,7 +148,9 @@ fn source_in(folder: &Path, evaluator: &mut dyn Evaluator) -> Result<ConfigSourc
 fn project(source: ConfigSource, evaluator: &mut dyn Evaluator) -> Result<Project, Failure> {
     // With no configuration there may still be something to evaluate: `.env` files, or Babel for Jest.
     let others = match source.kind {
-        ConfigKind::Jest => &["babel.config.js", "babel.config.cjs", "babel.config.mjs", "babel.config.json", ".babelrc"][..],
+        ConfigKind::Jest => {
+            &["babel.config.js", "babel.config.cjs", "babel.config.mjs", "babel.config.json", ".babelrc"][..]
+        }
         _ => &[".env", ".env.local", ".env.test", ".env.test.local"],
     };
     let has_input = source.file.is_some() || others.iter().any(|name| Path::new(&source.folder).join(name).is_file());
@@ -160,7 +168,11 @@ fn project(source: ConfigSource, evaluator: &mut dyn Evaluator) -> Result<Projec
 
 fn children(parent: &ConfigSource, entries: &[Value], evaluator: &mut dyn Evaluator) -> Result<Vec<Project>, Failure> {
     let glob = |text: &str| Glob::new(&text.replace("<rootDir>", &parent.folder), &parent.folder);
-    let excluded = entries.iter().filter_map(|entry| entry.as_str()?.strip_prefix('!')).map(glob).collect::<Result<Vec<_>, _>>()?;
+    let excluded = entries
+        .iter()
+        .filter_map(|entry| entry.as_str()?.strip_prefix('!'))
+        .map(glob)
+        .collect::<Result<Vec<_>, _>>()?;
     let mut projects: Vec<Project> = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
         let mut sources = Vec::new();

@@ -10,7 +10,9 @@ use crate::{Failure, FileResult};
 pub enum Event {
     RunStarted(RunStart),
     /// A worker took up this file. A file whose results are all reused never starts.
-    FileStarted { path: String },
+    FileStarted {
+        path: String,
+    },
     FileFinished(Arc<FileResult>),
     /// A failure that belongs to no file, such as a global set-up that threw or finding no test. The run is red.
     RunFailed(Failure),

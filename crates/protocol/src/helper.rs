@@ -13,13 +13,28 @@ use crate::{Handle, Settings};
 pub enum Task {
     /// Answered with an `Evaluated`. The helper keeps the plugins for later tasks.
     /// `module` is absent for a project that has only `.env` files.
-    Evaluate { source: ConfigSource, module: Option<Handle> },
+    Evaluate {
+        source: ConfigSource,
+        module: Option<Handle>,
+    },
     /// Answered with a `PluginOutput`, or null if no plugin touched the module.
-    Transform { id: String, source: Option<String>, web: bool },
+    Transform {
+        id: String,
+        source: Option<String>,
+        web: bool,
+    },
     /// Answered with an id, or null.
-    Resolve { importer: String, specifier: String, web: bool },
+    Resolve {
+        importer: String,
+        specifier: String,
+        web: bool,
+    },
     /// Answered with a `Prepared`.
-    SetUp { modules: Vec<Handle>, teardown: Vec<Handle>, settings: Box<Settings> },
+    SetUp {
+        modules: Vec<Handle>,
+        teardown: Vec<Handle>,
+        settings: Box<Settings>,
+    },
     TearDown,
 }
 

@@ -18,9 +18,13 @@ pub type Handle = u32;
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Command {
     Run(Box<Job>),
-    Help { task: Task },
+    Help {
+        task: Task,
+    },
     /// Send V8's compiled code for these modules, and then `Done`.
-    SaveCode { modules: Vec<Handle> },
+    SaveCode {
+        modules: Vec<Handle>,
+    },
 }
 
 /// One test file to run.
@@ -87,30 +91,62 @@ pub type UnitId = u32;
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Message {
     /// Answered with an `Answer<Loaded>`, and the code followed by V8's compiled form of it.
-    Load { module: Handle },
+    Load {
+        module: Handle,
+    },
     /// Answered with a `Found`.
-    Find { lookup: Lookup<Handle> },
+    Find {
+        lookup: Lookup<Handle>,
+    },
     /// Answered with the `Frame` in the source, or null.
-    Locate { module: Handle, line: u32, column: u32 },
+    Locate {
+        module: Handle,
+        line: u32,
+        column: u32,
+    },
     /// Code is about to read a path. Answered with null once the engine has seen the path as it is.
-    Reading { aspect: Aspect, path: String },
+    Reading {
+        aspect: Aspect,
+        path: String,
+    },
     /// The file was imported, and has these units.
-    Collected { units: Vec<UnitId> },
-    UnitStarted { unit: UnitId },
+    Collected {
+        units: Vec<UnitId>,
+    },
+    UnitStarted {
+        unit: UnitId,
+    },
     /// `key` names the test in later messages, and in `Job::condemned`.
-    TestStarted { key: String, title: String },
-    TestEnded { key: String },
+    TestStarted {
+        key: String,
+        title: String,
+    },
+    TestEnded {
+        key: String,
+    },
     /// Code starts that may take this long; null for no limit.
-    Deadline { ms: Option<f64> },
-    Printed { key: Option<String>, output: Output },
+    Deadline {
+        ms: Option<f64>,
+    },
+    Printed {
+        key: Option<String>,
+        output: Output,
+    },
     /// The raw bytes hold the `hits` of each of `Observed::modules` that has probes.
     UnitEnded(Box<UnitReport>),
     /// The job is over. A worker that could not be made clean asks to be replaced.
-    Done { retire: bool },
+    Done {
+        retire: bool,
+    },
     /// The answer to `Command::Help`.
-    Helped { answer: Answer<Value>, seen: Seen },
+    Helped {
+        answer: Answer<Value>,
+        seen: Seen,
+    },
     /// The raw bytes are V8's compiled form of the module.
-    Code { module: Handle },
+    Code {
+        module: Handle,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -165,17 +201,35 @@ pub struct Loaded {
 #[serde(rename_all = "camelCase")]
 pub enum Lookup<M> {
     /// `importer` stands in for the asker's own path, as with `createRequire`.
-    Resolve { from: M, importer: Option<String>, specifier: String, how: How },
+    Resolve {
+        from: M,
+        importer: Option<String>,
+        specifier: String,
+        how: How,
+    },
     /// The files in `__mocks__` folders that stand for packages, each under its package's name.
-    PackageMocks { from: M },
+    PackageMocks {
+        from: M,
+    },
     /// The file in a `__mocks__` folder that stands for the module.
-    Mock { from: M, specifier: String },
-    Glob { from: M, patterns: Vec<String>, base: Option<String>, query: String },
+    Mock {
+        from: M,
+        specifier: String,
+    },
+    Glob {
+        from: M,
+        patterns: Vec<String>,
+        base: Option<String>,
+        query: String,
+    },
 }
 
 impl<M> Lookup<M> {
     pub fn from(&self) -> &M {
-        let (Self::Resolve { from, .. } | Self::PackageMocks { from } | Self::Mock { from, .. } | Self::Glob { from, .. }) = self;
+        let (Self::Resolve { from, .. }
+        | Self::PackageMocks { from }
+        | Self::Mock { from, .. }
+        | Self::Glob { from, .. }) = self;
         from
     }
 

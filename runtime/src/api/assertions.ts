@@ -30,13 +30,17 @@ export function assert(condition: unknown, message?: string): void {
   const source = takeCondition();
   if (condition) return check(undefined);
   const claim = source ? `\`${source.text}\` is ${show(condition)}` : `the condition is ${show(condition)}`;
-  const operands = (source?.operands ?? []).filter(([text]) => text !== source?.text).map(([text, value]) => `\n  ${text} is ${show(value)}`);
+  const operands = (source?.operands ?? [])
+    .filter(([text]) => text !== source?.text)
+    .map(([text, value]) => `\n  ${text} is ${show(value)}`);
   check({ message: `${message ? `${message}: ` : ""}${claim}${operands.join("")}` });
 }
 
 export function errorf(format: string, ...values: unknown[]): void {
   const plain = (value: unknown): string => (typeof value === "string" ? value : show(value));
-  const message = String(format).replace(/%[v%]/g, (verb) => (verb === "%%" ? "%" : values.length > 0 ? plain(values.shift()) : verb));
+  const message = String(format).replace(/%[v%]/g, (verb) =>
+    verb === "%%" ? "%" : values.length > 0 ? plain(values.shift()) : verb,
+  );
   check({ message: [message, ...values.map(plain)].join(" ") });
 }
 

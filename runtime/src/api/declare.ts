@@ -22,18 +22,38 @@ export interface Declaration {
   notRunnable?: string;
 }
 
-function declare(mode: Mode, title: string, second?: api.TestOptions | (() => unknown), third?: () => unknown): Promise<void> {
+function declare(
+  mode: Mode,
+  title: string,
+  second?: api.TestOptions | (() => unknown),
+  third?: () => unknown,
+): Promise<void> {
   const [options, run] = typeof second === "function" ? [{}, second] : [second ?? {}, third];
   if (typeof run !== "function" && mode !== "todo" && mode !== "skip") {
-    throw errorOf({ name: "TypeError", message: `the test "${title}" has no function`, hint: "write test(name, fn), or test.todo(name)" });
+    throw errorOf({
+      name: "TypeError",
+      message: `the test "${title}" has no function`,
+      hint: "write test(name, fn), or test.todo(name)",
+    });
   }
   const unknown = Object.keys(options).find((name) => name !== "timeout");
   if (unknown) throw errorOf({ name: "TypeError", message: `\`${unknown}\` is not an option of test()` });
-  const declaration = { title: String(title), mode, body: { run: run as () => unknown, timeout: options.timeout, origin: new Error() } };
+  const declaration = {
+    title: String(title),
+    mode,
+    body: { run: run as () => unknown, timeout: options.timeout, origin: new Error() },
+  };
   const parent = currentNode();
   if (parent) {
-    if (mode === "only") throw errorOf({ message: "test.only cannot pick out a child, whose siblings run where they are written", hint: "use it on the top-level test, or use test.skip" });
-    return parent.addChild(declaration.title, mode === "run" ? declaration.body : { status: mode === "skip" ? "skipped" : "todo", note: null });
+    if (mode === "only")
+      throw errorOf({
+        message: "test.only cannot pick out a child, whose siblings run where they are written",
+        hint: "use it on the top-level test, or use test.skip",
+      });
+    return parent.addChild(
+      declaration.title,
+      mode === "run" ? declaration.body : { status: mode === "skip" ? "skipped" : "todo", note: null },
+    );
   }
   if (unit.isCollecting) unit.declarations.push(declaration);
   else register(declaration);
@@ -43,11 +63,14 @@ function declare(mode: Mode, title: string, second?: api.TestOptions | (() => un
 /** Hands a test to the runner, so that hooks, retries and `expect` work around it as around any other. */
 export function register({ title, mode, body, notRunnable }: Declaration): void {
   if (notRunnable) return runner.test.skip(title, { meta: { notRunnable } }, () => {});
-  (mode === "run" ? runner.test : runner.test[mode])(title, { timeout: 0 }, () => nodes.get(runner.getCurrentTest() as runner.Test)?.run(body));
+  (mode === "run" ? runner.test : runner.test[mode])(title, { timeout: 0 }, () =>
+    nodes.get(runner.getCurrentTest() as runner.Test)?.run(body),
+  );
 }
 
 function variant(mode: Mode): api.Declare & { each: api.Each } {
-  const one = (title: string, second?: api.TestOptions | (() => unknown), third?: () => unknown) => declare(mode, title, second, third);
+  const one = (title: string, second?: api.TestOptions | (() => unknown), third?: () => unknown) =>
+    declare(mode, title, second, third);
   const each = (rows: readonly unknown[]) => async (title: string, run: (...values: never[]) => unknown) => {
     const all = rows.map((row, index) => {
       const values = Array.isArray(row) ? row : [row];
@@ -62,7 +85,13 @@ function titleOf(template: string, values: unknown[], index: number): string {
   const named = template.replaceAll("%#", String(index)).replaceAll("%v", "%s");
   const title = format(named, ...values.slice(0, named.match(/%[sdifjoO]/g)?.length ?? 0));
   const [first] = values as Record<string, unknown>[];
-  return title.replace(/\$(\w+)/g, (whole, name) => (Object(first) === first && name in first ? (typeof first[name] === "string" ? first[name] : show(first[name])) : whole));
+  return title.replace(/\$(\w+)/g, (whole, name) =>
+    Object(first) === first && name in first
+      ? typeof first[name] === "string"
+        ? first[name]
+        : show(first[name])
+      : whole,
+  );
 }
 
 export const test: typeof api.test = Object.assign(variant("run"), {
@@ -71,9 +100,17 @@ export const test: typeof api.test = Object.assign(variant("run"), {
   todo: (title: string) => declare("todo", title),
 });
 
-export const law = ((title: string, arbitraries: Arbitrary<unknown>[], holds: (...inputs: unknown[]) => unknown): Promise<void> => {
+export const law = ((
+  title: string,
+  arbitraries: Arbitrary<unknown>[],
+  holds: (...inputs: unknown[]) => unknown,
+): Promise<void> => {
   if (!Array.isArray(arbitraries) || arbitraries.length === 0 || typeof holds !== "function") {
-    throw errorOf({ name: "TypeError", message: `the law "${title}" needs a list of generators and a function`, hint: "write law(name, [gen.string()], fn)" });
+    throw errorOf({
+      name: "TypeError",
+      message: `the law "${title}" needs a list of generators and a function`,
+      hint: "write law(name, [gen.string()], fn)",
+    });
   }
   const origin = new Error();
   return test(title, async () => {
@@ -82,7 +119,8 @@ export const law = ((title: string, arbitraries: Arbitrary<unknown>[], holds: (.
     async function attempt(...inputs: unknown[]): Promise<boolean> {
       const trial = new TestNode(node.key, node.ancestors, node.title);
       try {
-        if ((await trial.enter(() => holds(...inputs))) === false) trial.record(Object.assign(new Error("the law returned false"), { stack: origin.stack }));
+        if ((await trial.enter(() => holds(...inputs))) === false)
+          trial.record(Object.assign(new Error("the law returned false"), { stack: origin.stack }));
       } catch (error) {
         if (library("fast-check").PreconditionFailure.isFailure(error)) throw error;
         trial.record(error);
@@ -98,14 +136,22 @@ export const law = ((title: string, arbitraries: Arbitrary<unknown>[], holds: (.
     if (!outcome.failed) return;
     if (!broken) throw Object.assign(new Error("gen.pre() turned down nearly every input"), { stack: origin.stack });
     const example = `for ${outcome.counterexample?.map(show).join(", ")} (shrunk ${outcome.numShrinks} times, after ${outcome.numRuns} inputs)`;
-    node.failures.push(...broken.failures.map((failure) => ({ ...failure, message: `${example}\n${failure.message}` })));
+    node.failures.push(
+      ...broken.failures.map((failure) => ({ ...failure, message: `${example}\n${failure.message}` })),
+    );
   });
 }) as typeof api.law;
 
 /** Declares each exported function of a module as a test. */
 export function declareFunctions(exports: Record<string, unknown>): void {
   for (const [name, run] of Object.entries(exports)) {
-    if (typeof run !== "function" || name.startsWith("_") || run.name.startsWith("_") || /^class\b/.test(nativeToString.call(run))) continue;
+    if (
+      typeof run !== "function" ||
+      name.startsWith("_") ||
+      run.name.startsWith("_") ||
+      /^class\b/.test(nativeToString.call(run))
+    )
+      continue;
     const notRunnable = run.length > 0 ? "it has a required parameter" : undefined;
     const title = name === "default" && run.name ? run.name : name;
     unit.declarations.push({ title, mode: "run", body: { run: () => run(), origin: new Error() }, notRunnable });

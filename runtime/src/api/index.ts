@@ -12,11 +12,13 @@ import { law, test } from "./declare";
 const clock: typeof api.clock = {
   set(date) {
     const moment = new Date(date);
-    if (Number.isNaN(moment.getTime())) throw errorOf({ name: "TypeError", message: `clock.set was given ${String(date)}, which is not a date` });
+    if (Number.isNaN(moment.getTime()))
+      throw errorOf({ name: "TypeError", message: `clock.set was given ${String(date)}, which is not a date` });
     unit.timers.forTest().setSystemTime(moment);
   },
   async advance(ms) {
-    if (!(ms >= 0 && Number.isFinite(ms))) throw errorOf({ name: "TypeError", message: `clock.advance takes a number of milliseconds, not ${String(ms)}` });
+    if (!(ms >= 0 && Number.isFinite(ms)))
+      throw errorOf({ name: "TypeError", message: `clock.advance takes a number of milliseconds, not ${String(ms)}` });
     await unit.timers.forTest().tickAsync(ms);
   },
   now: () => new Date(unit.timers.forTest().now),

@@ -49,7 +49,11 @@ export class TestNode {
     if (error === STOP) return;
     if (!this.hasEnded) return void this.failures.push(failureOf(error));
     const failure = failureOf(error);
-    unit.failures.push({ ...failure, message: `after "${this.title}" had ended: ${failure.message}`, hint: "await the work that makes this check" });
+    unit.failures.push({
+      ...failure,
+      message: `after "${this.title}" had ended: ${failure.message}`,
+      hint: "await the work that makes this check",
+    });
   }
 
   /** Makes this the test that code records on, for as long as the work and all that it starts go on. */
@@ -59,13 +63,19 @@ export class TestNode {
 
   /** Runs at once, unless an earlier child is still running. */
   addChild(title: string, body: Body | TestNode["idle"]): Promise<void> {
-    if (this.hasEnded) throw errorOf({ message: `the test "${title}" was declared after its parent had ended`, hint: "await the work that declares it" });
+    if (this.hasEnded)
+      throw errorOf({
+        message: `the test "${title}" was declared after its parent had ended`,
+        hint: "await the work that declares it",
+      });
     const child = new TestNode(`${this.key}/${this.children.length}`, [...this.ancestors, this.title], title);
     this.children.push(child);
     if (!body || "status" in body) child.idle = body;
     else {
       const turn = this.queue ? this.queue.then(() => child.runAsChild(body)) : child.runAsChild(body);
-      const queue: Promise<void> | undefined = turn?.then(() => void (this.queue === queue && (this.queue = undefined)));
+      const queue: Promise<void> | undefined = turn?.then(
+        () => void (this.queue === queue && (this.queue = undefined)),
+      );
       this.queue = queue;
     }
     return this.queue ?? Promise.resolve();
@@ -77,7 +87,8 @@ export class TestNode {
     allow(timeout, true);
     try {
       const result = this.enter(body.run) as PromiseLike<unknown> | undefined;
-      if (typeof result?.then === "function") return this.waitFor(result, timeout, body.origin).then(() => this.waitForChildren());
+      if (typeof result?.then === "function")
+        return this.waitFor(result, timeout, body.origin).then(() => this.waitForChildren());
     } catch (error) {
       this.record(error);
     }
@@ -119,17 +130,38 @@ export class TestNode {
       const expire = (): void => {
         unit.timedOut = true;
         const hint = "await only what will happen, or pass a longer `timeout`";
-        end(Object.assign(errorOf({ name: "TimeoutError", message: `Test timed out in ${timeout}ms.`, hint }), { stack: origin.stack }));
+        end(
+          Object.assign(errorOf({ name: "TimeoutError", message: `Test timed out in ${timeout}ms.`, hint }), {
+            stack: origin.stack,
+          }),
+        );
       };
       const timer = timeout > 0 && timeout !== Infinity ? setTimeout(expire, timeout) : undefined;
-      result.then(() => end(), (error) => end(error ?? String(error)));
+      result.then(
+        () => end(),
+        (error) => end(error ?? String(error)),
+      );
     });
   }
 
   /** Its own result, then those of all that is below it. */
-  results(status: Status = this.idle?.status ?? (this.failed ? "failed" : "passed"), durationMs = this.durationMs): [string, TestResult][] {
+  results(
+    status: Status = this.idle?.status ?? (this.failed ? "failed" : "passed"),
+    durationMs = this.durationMs,
+  ): [string, TestResult][] {
     const { key, ancestors, title, failures, assertions, inputs } = this;
-    const own = { ancestors, title, status, durationMs, failures, output: [], assertions, inputs, note: this.idle?.note ?? null, reused: false };
+    const own = {
+      ancestors,
+      title,
+      status,
+      durationMs,
+      failures,
+      output: [],
+      assertions,
+      inputs,
+      note: this.idle?.note ?? null,
+      reused: false,
+    };
     return [[key, own], ...this.children.flatMap((child) => child.results())];
   }
 }

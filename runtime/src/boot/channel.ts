@@ -20,7 +20,10 @@ export function post(message: Message, raw: Uint8Array[] = []): void {
   const length = Buffer.byteLength(json);
   const frame = Buffer.allocUnsafe(8 + length);
   frame.writeUInt32LE(length, 0);
-  frame.writeUInt32LE(raw.reduce((sum, part) => sum + part.length, 0), 4);
+  frame.writeUInt32LE(
+    raw.reduce((sum, part) => sum + part.length, 0),
+    4,
+  );
   frame.write(json, 8);
   outbox.push(frame);
   for (const part of raw) outbox.push(part);
@@ -30,7 +33,7 @@ export function send(message: Message, raw?: Uint8Array[]): void {
   post(message, raw);
   const bytes = outbox.length === 1 ? outbox[0] : Buffer.concat(outbox);
   outbox = [];
-  for (let sent = 0; sent < bytes.length; ) sent += orLeave(() => writeSync(DESCRIPTOR, bytes, sent));
+  for (let sent = 0; sent < bytes.length;) sent += orLeave(() => writeSync(DESCRIPTOR, bytes, sent));
 }
 
 /** A command that the engine sent before this process had asked for its runtime. */
@@ -64,7 +67,9 @@ function nextFrame<T>(): [value: T, raw: Buffer] {
 export async function readable(): Promise<void> {
   if (start < end) return;
   [start, end] = [0, 0];
-  end = await new Promise((resolve) => read(DESCRIPTOR, inbox, 0, inbox.length, null, (_, length) => resolve(length || exit(0))));
+  end = await new Promise((resolve) =>
+    read(DESCRIPTOR, inbox, 0, inbox.length, null, (_, length) => resolve(length || exit(0))),
+  );
 }
 
 export function ask<T>(message: Message): T {
@@ -78,7 +83,8 @@ function fill(length: number): void {
     const roomier = Buffer.allocUnsafeSlow(Math.max(length, inbox.length));
     [inbox, start, end] = [roomier, 0, inbox.copy(roomier, 0, start, end)];
   }
-  while (end - start < length) end += orLeave(() => readSync(DESCRIPTOR, inbox, end, inbox.length - end, null) || exit(0));
+  while (end - start < length)
+    end += orLeave(() => readSync(DESCRIPTOR, inbox, end, inbox.length - end, null) || exit(0));
 }
 
 /** With the engine gone there is nothing left to do. A signal only interrupts the call. */

@@ -50,7 +50,8 @@ export function forget(handles: number[]): void {
 export function saveCode(handles: number[]): void {
   for (const handle of handles) {
     const code = compiled.get(handle);
-    if (code && "script" in code && code.script) send({ kind: "code", module: handle }, [code.script.createCachedData()]);
+    if (code && "script" in code && code.script)
+      send({ kind: "code", module: handle }, [code.script.createCachedData()]);
   }
   send({ kind: "done", retire: false });
 }

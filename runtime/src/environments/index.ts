@@ -16,10 +16,25 @@ interface Custom {
   default: { setup(global: object, options: object): { teardown(global: object): unknown } };
 }
 
-const HAPPY_DOM_WINS = ["AbortController", "AbortSignal", "Headers", "MessagePort", "Request", "Response", "URL", "URLSearchParams", "fetch"];
+const HAPPY_DOM_WINS = [
+  "AbortController",
+  "AbortSignal",
+  "Headers",
+  "MessagePort",
+  "Request",
+  "Response",
+  "URL",
+  "URLSearchParams",
+  "fetch",
+];
 
 /** A DOM library is evaluated once, in `resident`, because that takes a hundred times as long as a new window. */
-export async function openEnvironment({ kind, module, options }: Environment, dialect: Dialect, resident: Registry, own: Registry): Promise<Close> {
+export async function openEnvironment(
+  { kind, module, options }: Environment,
+  dialect: Dialect,
+  resident: Registry,
+  own: Registry,
+): Promise<Close> {
   const settings = options as Record<string, unknown>;
   if (kind === "custom") {
     const { default: custom } = (await own.import(own.instance(module))) as unknown as Custom;
@@ -45,7 +60,11 @@ export async function openEnvironment({ kind, module, options }: Environment, di
 }
 
 /** For `vitest/environments`, with which projects write environments of their own. */
-export function populateGlobal(_: object, window: Window, options: Exposure & { additionalKeys?: string[] } = {}): object {
+export function populateGlobal(
+  _: object,
+  window: Window,
+  options: Exposure & { additionalKeys?: string[] } = {},
+): object {
   const keys = exposeWindow(window, { also: options.additionalKeys, bindFunctions: options.bindFunctions ?? false });
   return { keys, skipKeys: [], originals: new Map() };
 }

@@ -11,7 +11,11 @@ interface Dom {
 
 export interface Jsdom {
   JSDOM: new (html: string, options: object) => Dom;
-  VirtualConsole: new () => { on(event: string, listener: Function): void; sendTo?(to: Console): void; forwardTo?(to: Console): void };
+  VirtualConsole: new () => {
+    on(event: string, listener: Function): void;
+    sendTo?(to: Console): void;
+    forwardTo?(to: Console): void;
+  };
   CookieJar: new () => object;
   ResourceLoader?: new (options: object) => object;
 }
@@ -21,7 +25,14 @@ const UNDER_JEST = ["AbortController", "AbortSignal", "Headers", "URL", "URLSear
 
 export function openJsdom(jsdom: Jsdom, options: Record<string, unknown>, dialect: Dialect): () => void {
   const isJest = dialect === "jest";
-  const { html = "<!DOCTYPE html>", console: forwards, cookieJar, userAgent, customExportConditions: _, ...rest } = options;
+  const {
+    html = "<!DOCTYPE html>",
+    console: forwards,
+    cookieJar,
+    userAgent,
+    customExportConditions: _,
+    ...rest
+  } = options;
   const virtualConsole = forwards ? new jsdom.VirtualConsole() : undefined;
   (virtualConsole?.forwardTo ?? virtualConsole?.sendTo)?.call(virtualConsole, console);
   const dom = new jsdom.JSDOM(String(html), {
@@ -38,7 +49,8 @@ export function openJsdom(jsdom: Jsdom, options: Record<string, unknown>, dialec
   const node = { Blob, FormData };
   exposeWindow(window, { also: isJest ? UNDER_JEST : [], isWindow: isJest });
   // With this, jsdom takes the global object wherever it wants a window, as in an event's `view`.
-  for (const key of Object.getOwnPropertySymbols(window)) if (key.description === "impl") Reflect.set(globalThis, key, Reflect.get(window, key));
+  for (const key of Object.getOwnPropertySymbols(window))
+    if (key.description === "impl") Reflect.set(globalThis, key, Reflect.get(window, key));
   reportErrors(window);
   if (!isJest) {
     Object.assign(globalThis, { jsdom: dom });
@@ -69,7 +81,10 @@ function reportErrors(window: Dom["window"]): void {
     event.preventDefault();
     process.emit("uncaughtException", event.error);
   });
-  for (const [name, step] of [["addEventListener", 1], ["removeEventListener", -1]] as const) {
+  for (const [name, step] of [
+    ["addEventListener", 1],
+    ["removeEventListener", -1],
+  ] as const) {
     const method = window[name] as Listener;
     globalThis[name] = (...values: Parameters<Listener>) => {
       if (values[0] === "error") listening = Math.max(0, listening + step);
@@ -84,7 +99,8 @@ function bridgeSignals(window: Dom["window"]): void {
   const add = prototype.addEventListener;
   prototype.addEventListener = function addEventListener(type, listener, options) {
     const signal = options?.signal;
-    if (!signal || Object.prototype.isPrototypeOf.call(window.AbortSignal.prototype, signal)) return add.call(this, type, listener, options);
+    if (!signal || Object.prototype.isPrototypeOf.call(window.AbortSignal.prototype, signal))
+      return add.call(this, type, listener, options);
     const twin = new window.AbortController();
     if (signal.aborted) twin.abort(signal.reason);
     else signal.addEventListener("abort", () => twin.abort(signal.reason));
@@ -101,14 +117,19 @@ function bridgeBodies(window: Dom["window"], node: { Blob: typeof Blob; FormData
     }
     if (!(body instanceof window.FormData)) return body;
     const form = new node.FormData();
-    body.forEach((value, name) => (typeof value === "string" ? form.append(name, value) : form.append(name, convert(value) as Blob, value.name)));
+    body.forEach((value, name) =>
+      typeof value === "string" ? form.append(name, value) : form.append(name, convert(value) as Blob, value.name),
+    );
     return form;
   }
   const { createObjectURL } = URL;
   URL.createObjectURL = (blob) => createObjectURL(convert(blob) as Blob);
   // Reading `Request` loads all of Node's `fetch`, so that waits until something wants it.
   const original = Object.getOwnPropertyDescriptor(globalThis, "Request") as PropertyDescriptor;
-  const define = (value: unknown): unknown => (Object.defineProperty(globalThis, "Request", { value, writable: true, configurable: true }), value);
+  const define = (value: unknown): unknown => (
+    Object.defineProperty(globalThis, "Request", { value, writable: true, configurable: true }),
+    value
+  );
   const construct = (target: typeof Request, [input, init]: [RequestInfo, RequestInit?], newTarget: Function): object =>
     Reflect.construct(target, [input, init?.body ? { ...init, body: convert(init.body) } : init], newTarget);
   const get = (): unknown => define(new Proxy(original.get?.call(globalThis) ?? original.value, { construct }));

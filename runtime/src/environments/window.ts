@@ -5,7 +5,8 @@ export type Window = Record<string, unknown>;
 const ALIASES = ["window", "self", "top", "parent"];
 
 /** Names that Node has too, but for which a page must see the window's own. */
-const WINDOW_WINS = `Blob CloseEvent Crypto CustomEvent DOMException ErrorEvent Event EventTarget File FormData MessageEvent
+const WINDOW_WINS =
+  `Blob CloseEvent Crypto CustomEvent DOMException ErrorEvent Event EventTarget File FormData MessageEvent
   Navigator Performance Storage WebSocket localStorage navigator sessionStorage`.split(/\s+/);
 
 /** Code tests for some of these with `in`, and tests assign to them, although the window may lack them. */
@@ -20,17 +21,36 @@ export interface Exposure {
 }
 
 /** Returns the names that it defined. */
-export function exposeWindow(window: Window, { also = [], isWindow = false, bindFunctions = true }: Exposure): Set<string> {
+export function exposeWindow(
+  window: Window,
+  { also = [], isWindow = false, bindFunctions = true }: Exposure,
+): Set<string> {
   const winning = new Set([...WINDOW_WINS, ...also].filter((name) => name in window));
   const names = new Set([...Object.getOwnPropertyNames(window).filter((name) => !(name in globalThis)), ...winning]);
-  for (const name of ["addEventListener", "removeEventListener", "dispatchEvent", ...(isWindow ? [] : DECLARED)]) names.add(name);
-  for (let holder = Object.getPrototypeOf(window); holder && Object.getPrototypeOf(holder); holder = Object.getPrototypeOf(holder)) {
+  for (const name of ["addEventListener", "removeEventListener", "dispatchEvent", ...(isWindow ? [] : DECLARED)])
+    names.add(name);
+  for (
+    let holder = Object.getPrototypeOf(window);
+    holder && Object.getPrototypeOf(holder);
+    holder = Object.getPrototypeOf(holder)
+  ) {
     for (const name of Object.getOwnPropertyNames(holder)) if (!(name in globalThis)) names.add(name);
   }
   for (const name of ALIASES) names.delete(name);
   for (const name of names) Object.defineProperty(globalThis, name, forward(window, name, isWindow, bindFunctions));
-  for (const name of ALIASES) Object.defineProperty(globalThis, name, { value: globalThis, writable: true, configurable: true, enumerable: true });
-  if (window.document) Object.defineProperty(window.document, "defaultView", { get: () => globalThis, enumerable: true, configurable: true });
+  for (const name of ALIASES)
+    Object.defineProperty(globalThis, name, {
+      value: globalThis,
+      writable: true,
+      configurable: true,
+      enumerable: true,
+    });
+  if (window.document)
+    Object.defineProperty(window.document, "defaultView", {
+      get: () => globalThis,
+      enumerable: true,
+      configurable: true,
+    });
   return new Set([...names, ...ALIASES]);
 }
 
@@ -44,7 +64,10 @@ function forward(window: Window, name: string, isWindow: boolean, bindFunctions:
   let override: { value: unknown } | undefined;
   return {
     get: () => (override ? override.value : window[name]),
-    set: (next) => void (isWindow && name !== "location" && Reflect.set(window, name, next) ? undefined : (override = { value: next })),
+    set: (next) =>
+      void (isWindow && name !== "location" && Reflect.set(window, name, next)
+        ? undefined
+        : (override = { value: next })),
     configurable: true,
   };
 }

@@ -9,8 +9,15 @@ const provided: Prepared["provided"] = {};
 export async function setUp(modules: number[], teardownModules: number[], settings: Settings): Promise<Prepared> {
   const config = { ...settings, rootDir: settings.root };
   const provide = (key: string, value: unknown): void => void (provided[key] = structuredClone(value) as never);
-  const argument = settings.dialect === "jest" ? config : { config, name: settings.name ?? "", provide, getProvidedContext: () => provided, onTestsRerun() {} };
-  const load = async (handle: number) => (await registry.import(registry.instance(handle))) as Record<string, ((...values: object[]) => unknown) | undefined>;
+  const argument =
+    settings.dialect === "jest"
+      ? config
+      : { config, name: settings.name ?? "", provide, getProvidedContext: () => provided, onTestsRerun() {} };
+  const load = async (handle: number) =>
+    (await registry.import(registry.instance(handle))) as Record<
+      string,
+      ((...values: object[]) => unknown) | undefined
+    >;
   for (const handle of teardownModules) teardowns.push(async () => (await load(handle)).default?.(config, config));
   for (const handle of modules) {
     const exports = await load(handle);

@@ -20,7 +20,15 @@ interface Transformer {
   processAsync?(source: string, path: string, options: object): Promise<{ code: string; map?: string | object }>;
 }
 
-const BABEL_FILES = ["babel.config.js", "babel.config.cjs", "babel.config.mjs", "babel.config.json", ".babelrc", ".babelrc.js", ".babelrc.json"];
+const BABEL_FILES = [
+  "babel.config.js",
+  "babel.config.cjs",
+  "babel.config.mjs",
+  "babel.config.json",
+  ".babelrc",
+  ".babelrc.js",
+  ".babelrc.json",
+];
 
 function withPreset(config: JestConfig, root: string): JestConfig {
   if (!config.preset) return config;
@@ -37,7 +45,8 @@ function withPreset(config: JestConfig, root: string): JestConfig {
   const loaded = require(file);
   const preset: JestConfig = loaded.default ?? loaded;
   const merged = { ...preset, ...config };
-  for (const key of ["setupFiles", "setupFilesAfterEnv", "modulePathIgnorePatterns"]) merged[key] = [preset[key] ?? [], config[key] ?? []].flat();
+  for (const key of ["setupFiles", "setupFilesAfterEnv", "modulePathIgnorePatterns"])
+    merged[key] = [preset[key] ?? [], config[key] ?? []].flat();
   // The project's own entries come first, since the first that matches wins.
   for (const key of ["moduleNameMapper", "transform", "globals"]) {
     if (preset[key] && config[key]) merged[key] = Object.assign({}, config[key], preset[key], config[key]);
@@ -49,11 +58,18 @@ function withPreset(config: JestConfig, root: string): JestConfig {
 function settleBabel(config: JestConfig, root: string): JestConfig {
   const isConfigured = BABEL_FILES.some((name) => fs.existsSync(resolve(root, name)));
   const entries = Object.entries(config.transform ?? { "\\.[jt]sx?$": "babel-jest" });
-  const isBare = (transform: Transform): boolean => typeof transform === "string" && /(^|\/)babel-jest($|\/)/.test(transform);
-  return { ...config, transform: Object.fromEntries(entries.filter(([, transform]) => isConfigured || !isBare(transform))) };
+  const isBare = (transform: Transform): boolean =>
+    typeof transform === "string" && /(^|\/)babel-jest($|\/)/.test(transform);
+  return {
+    ...config,
+    transform: Object.fromEntries(entries.filter(([, transform]) => isConfigured || !isBare(transform))),
+  };
 }
 
-export async function evaluateJest(source: ConfigSource, module: number | null): Promise<[Omit<Evaluated, "env">, TransformHost]> {
+export async function evaluateJest(
+  source: ConfigSource,
+  module: number | null,
+): Promise<[Omit<Evaluated, "env">, TransformHost]> {
   const exported = module === null ? {} : await defaultExport(module);
   let config: JestConfig = await (typeof exported === "function" ? exported() : exported);
   if (source.file?.endsWith("/package.json")) config = config.jest as JestConfig;
@@ -61,7 +77,10 @@ export async function evaluateJest(source: ConfigSource, module: number | null):
   const root = resolve(source.folder, config.rootDir?.replace("<rootDir>", ".") ?? ".");
   config = settleBabel(withPreset({ ...config, rootDir: root }, root), root);
   const plugins = Object.keys(config.transform ?? {}).length > 0;
-  return [{ config: plain(config) as Evaluated["config"], dotenv: {}, plugins, resolvesFirst: false }, new TransformHost(config, root)];
+  return [
+    { config: plain(config) as Evaluated["config"], dotenv: {}, plugins, resolvesFirst: false },
+    new TransformHost(config, root),
+  ];
 }
 
 export class TransformHost {
@@ -77,17 +96,46 @@ export class TransformHost {
   }
 
   async transform(id: string, source: string | null): Promise<PluginOutput | null> {
-    const transform = Object.entries(this.config.transform ?? {}).find(([pattern]) => new RegExp(pattern).test(id))?.[1];
+    const transform = Object.entries(this.config.transform ?? {}).find(([pattern]) =>
+      new RegExp(pattern).test(id),
+    )?.[1];
     if (!transform || source === null) return null;
     const transformerConfig = Array.isArray(transform) ? transform[1] : {};
-    const transformer = this.transformers.get(transform) ?? (await this.load(Array.isArray(transform) ? transform[0] : transform, transformerConfig));
+    const transformer =
+      this.transformers.get(transform) ??
+      (await this.load(Array.isArray(transform) ? transform[0] : transform, transformerConfig));
     this.transformers.set(transform, transformer);
-    const config = { cwd: this.root, globals: {}, extensionsToTreatAsEsm: [], moduleFileExtensions: ["js", "ts", "tsx", "json"], testMatch: [], testRegex: [], ...this.config };
-    const options = { config, configString: JSON.stringify(this.config), cacheFS: new Map(), instrument: false, supportsStaticESM: false, transformerConfig };
-    const result = transformer.process?.(source, id, options) ?? (await transformer.processAsync?.(source, id, options)) ?? source;
+    const config = {
+      cwd: this.root,
+      globals: {},
+      extensionsToTreatAsEsm: [],
+      moduleFileExtensions: ["js", "ts", "tsx", "json"],
+      testMatch: [],
+      testRegex: [],
+      ...this.config,
+    };
+    const options = {
+      config,
+      configString: JSON.stringify(this.config),
+      cacheFS: new Map(),
+      instrument: false,
+      supportsStaticESM: false,
+      transformerConfig,
+    };
+    const result =
+      transformer.process?.(source, id, options) ?? (await transformer.processAsync?.(source, id, options)) ?? source;
     const { code, map } = typeof result === "string" ? { code: result, map: undefined } : result;
     const inline = /sourceMappingURL=data:[^,]*base64,(\S+)/.exec(code)?.[1];
-    return { code, map: map ? (typeof map === "string" ? map : JSON.stringify(map)) : inline ? Buffer.from(inline, "base64").toString() : null };
+    return {
+      code,
+      map: map
+        ? typeof map === "string"
+          ? map
+          : JSON.stringify(map)
+        : inline
+          ? Buffer.from(inline, "base64").toString()
+          : null,
+    };
   }
 
   private async load(name: string, options: object): Promise<Transformer> {

@@ -50,12 +50,14 @@ async function perform(task: Task): Promise<unknown> {
 
 function stall(): Promise<never> {
   return new Promise((_, reject) => {
-    process.removeAllListeners("beforeExit").once("beforeExit", () => reject(errorOf({ message: "it awaits a promise that nothing can settle" })));
+    process
+      .removeAllListeners("beforeExit")
+      .once("beforeExit", () => reject(errorOf({ message: "it awaits a promise that nothing can settle" })));
   });
 }
 
 async function serve(): Promise<never> {
-  for (let isSetUp = false; ; ) {
+  for (let isSetUp = false; ;) {
     // A server that global set-up started must go on answering while the tests run.
     if (isSetUp) await readable();
     const command = nextCommand();

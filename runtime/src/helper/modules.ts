@@ -27,15 +27,19 @@ const isPlain = (value: unknown): value is Config => Object.prototype.toString.c
 
 /** Objects merge and lists join, as they do in Vite. */
 export function mergeConfig(base: Config, overrides: Config): Config {
-  if (typeof base === "function" || typeof overrides === "function") throw errorOf({ message: "Cannot merge config in form of callback" });
+  if (typeof base === "function" || typeof overrides === "function")
+    throw errorOf({ message: "Cannot merge config in form of callback" });
   const merged = { ...base };
   for (const [key, value] of Object.entries(overrides ?? {})) {
     const old = merged[key];
     const asAliases = (aliases: unknown): unknown[] =>
-      Array.isArray(aliases) ? aliases : Object.entries(aliases as Config).map(([find, replacement]) => ({ find, replacement }));
+      Array.isArray(aliases)
+        ? aliases
+        : Object.entries(aliases as Config).map(([find, replacement]) => ({ find, replacement }));
     if (value === undefined || value === null) continue;
     if (old === undefined || old === null) merged[key] = value;
-    else if (key === "alias" && (Array.isArray(old) || Array.isArray(value))) merged[key] = [...asAliases(value), ...asAliases(old)];
+    else if (key === "alias" && (Array.isArray(old) || Array.isArray(value)))
+      merged[key] = [...asAliases(value), ...asAliases(old)];
     else if (Array.isArray(old) || Array.isArray(value)) merged[key] = [old, value].flat();
     else merged[key] = isPlain(old) && isPlain(value) ? mergeConfig(old, value) : value;
   }
@@ -46,8 +50,21 @@ const same = <T>(config: T): T => config;
 const [defaultInclude, defaultExclude] = [["**/*.{test,spec}.?(c|m)[jt]s?(x)"], ["**/node_modules/**", "**/.git/**"]];
 const coverageConfigDefaults = { exclude: [], reporter: [] };
 const vitestConfig = {
-  ...{ defineConfig: same, defineProject: same, defineWorkspace: same, mergeConfig, defaultInclude, defaultExclude, coverageConfigDefaults },
-  configDefaults: { include: defaultInclude, exclude: defaultExclude, coverage: coverageConfigDefaults, fakeTimers: {}, forceRerunTriggers: [], reporters: [] },
+  defineConfig: same,
+  defineProject: same,
+  defineWorkspace: same,
+  mergeConfig,
+  defaultInclude,
+  defaultExclude,
+  coverageConfigDefaults,
+  configDefaults: {
+    include: defaultInclude,
+    exclude: defaultExclude,
+    coverage: coverageConfigDefaults,
+    fakeTimers: {},
+    forceRerunTriggers: [],
+    reporters: [],
+  },
 };
 
 function native(code: Code, how: How): unknown {

@@ -19,35 +19,60 @@ export interface ViteConfig extends Record<string, unknown> {
 const READ_BY_ENGINE = ["root", "base", "mode", "define", "resolve", "ssr", "esbuild", "oxc", "test"];
 
 async function settle(exported: unknown): Promise<ViteConfig> {
-  const value = await (typeof exported === "function" ? exported({ command: "serve", mode: "test", isSsrBuild: false, isPreview: false }) : exported);
+  const value = await (typeof exported === "function"
+    ? exported({ command: "serve", mode: "test", isSsrBuild: false, isPreview: false })
+    : exported);
   // A workspace file is a bare list of projects.
   return Array.isArray(value) ? { test: { projects: value } } : value;
 }
 
-async function inlineProject(parent: ViteConfig, { inline, folder }: ConfigSource, module: number): Promise<ViteConfig> {
+async function inlineProject(
+  parent: ViteConfig,
+  { inline, folder }: ConfigSource,
+  module: number,
+): Promise<ViteConfig> {
   const { projects = [], workspace = [], name: _, globalSetup: __, ...shared } = parent.test ?? {};
   const project = await settle([...projects, ...workspace][inline as number]);
   if (project.extends === true) return mergeConfig({ ...parent, test: shared }, project);
   if (!project.extends) return project;
   const file = resolve(folder, project.extends);
   const base = await settle(await defaultExport(handleOf(file, module)));
-  return mergeConfig({ root: dirname(file), ...base, test: { ...base.test, projects: undefined, workspace: undefined } }, project);
+  return mergeConfig(
+    { root: dirname(file), ...base, test: { ...base.test, projects: undefined, workspace: undefined } },
+    project,
+  );
 }
 
 /** The variables of `.env` files that Vite would show to code. */
-function readDotenv({ envDir = ".", envPrefix = "VITE_", mode = "test" }: ViteConfig, root: string): Record<string, string> {
-  const files = envDir === false ? [] : ["", ".local", `.${mode}`, `.${mode}.local`].map((suffix) => resolve(root, envDir, `.env${suffix}`));
-  const texts = files.filter((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile()).map((file) => fs.readFileSync(file, "utf8"));
+function readDotenv(
+  { envDir = ".", envPrefix = "VITE_", mode = "test" }: ViteConfig,
+  root: string,
+): Record<string, string> {
+  const files =
+    envDir === false
+      ? []
+      : ["", ".local", `.${mode}`, `.${mode}.local`].map((suffix) => resolve(root, envDir, `.env${suffix}`));
+  const texts = files
+    .filter((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile())
+    .map((file) => fs.readFileSync(file, "utf8"));
   if (texts.length === 0) return {};
   const { parse, expand } = library("dotenv");
   const parsed: Record<string, string> = Object.assign({}, ...texts.map((text) => parse(text)));
   // Only the variables that the files refer to are read, so that no other can make the configuration stale.
   const referred = Object.values(parsed).flatMap((value) => [...value.matchAll(/\$\{?(\w+)/g)].map(([, name]) => name));
-  expand({ parsed, processEnv: Object.fromEntries(referred.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))) });
-  return Object.fromEntries(Object.entries(parsed).filter(([name]) => [envPrefix].flat().some((prefix) => name.startsWith(prefix))));
+  expand({
+    parsed,
+    processEnv: Object.fromEntries(referred.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))),
+  });
+  return Object.fromEntries(
+    Object.entries(parsed).filter(([name]) => [envPrefix].flat().some((prefix) => name.startsWith(prefix))),
+  );
 }
 
-export async function evaluateVite(source: ConfigSource, module: number | null): Promise<[Omit<Evaluated, "env">, PluginHost | undefined]> {
+export async function evaluateVite(
+  source: ConfigSource,
+  module: number | null,
+): Promise<[Omit<Evaluated, "env">, PluginHost | undefined]> {
   Object.assign(process.env, { VITEST: "true", TEST: "true" });
   let config: ViteConfig = module === null ? {} : await settle(await defaultExport(module));
   if (source.inline !== null) config = await inlineProject(config, source, module as number);
@@ -55,9 +80,18 @@ export async function evaluateVite(source: ConfigSource, module: number | null):
   const host = await PluginHost.open(config, root);
   config = host?.config ?? config;
   // Projects that are written out in place are evaluated one by one, when the engine asks for each.
-  const marks = (list?: unknown): unknown => (Array.isArray(list) ? list.map((entry) => (typeof entry === "string" ? entry : {})) : list);
-  const test = config.test && { ...config.test, projects: marks(config.test.projects), workspace: marks(config.test.workspace), reporters: undefined };
+  const marks = (list?: unknown): unknown =>
+    Array.isArray(list) ? list.map((entry) => (typeof entry === "string" ? entry : {})) : list;
+  const test = config.test && {
+    ...config.test,
+    projects: marks(config.test.projects),
+    workspace: marks(config.test.workspace),
+    reporters: undefined,
+  };
   const picked = Object.fromEntries(READ_BY_ENGINE.map((key) => [key, key === "test" ? test : config[key]]));
-  const evaluated = { config: module === null ? null : (plain(picked) as Evaluated["config"]), dotenv: readDotenv(config, root) };
+  const evaluated = {
+    config: module === null ? null : (plain(picked) as Evaluated["config"]),
+    dotenv: readDotenv(config, root),
+  };
   return [{ ...evaluated, plugins: host?.isNeeded ?? false, resolvesFirst: host?.resolvesFirst ?? false }, host];
 }

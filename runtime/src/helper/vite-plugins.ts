@@ -38,11 +38,13 @@ interface Server {
 }
 
 /** Plugins whose work greenroom does itself, or that have none to do in a test. */
-const NATIVE = /^(vite:react-(refresh|virtual-preamble|swc$|swc:|oxc)|vite-tsconfig-paths$|vite-plugin-checker$|vite:dts$)/;
+const NATIVE =
+  /^(vite:react-(refresh|virtual-preamble|swc$|swc:|oxc)|vite-tsconfig-paths$|vite-plugin-checker$|vite:dts$)/;
 /** These matter only for stylesheets. */
 const STYLE_ONLY = /^@tailwindcss\/vite/;
 /** Vite's own last steps rewrite imports for a browser. */
-const FOR_BROWSERS = /^(vite:(import-analysis|client-inject|css-analysis|import-glob|dynamic-import-vars|define)|builtin:vite-(import-glob|dynamic-import-vars))$/;
+const FOR_BROWSERS =
+  /^(vite:(import-analysis|client-inject|css-analysis|import-glob|dynamic-import-vars|define)|builtin:vite-(import-glob|dynamic-import-vars))$/;
 const STYLES = /\.(css|less|sass|scss|styl|stylus|pcss|postcss|sss)($|[?&])/;
 
 async function flatten(plugins: unknown): Promise<Plugin[]> {
@@ -85,22 +87,56 @@ export class PluginHost {
   }
 
   private async start(config: ViteConfig, root: string, plugins: Plugin[], processesCss: boolean): Promise<void> {
-    const vite = (await importFile(findVite(root))) as { createServer(config: object): Promise<Server>; defaultServerConditions?: string[] };
-    const resolve = { conditions: vite.defaultServerConditions?.filter((name) => name !== "module") ?? [], mainFields: [] };
-    const base = { mode: "test", resolve, test: {}, css: { modules: { generateScopedName: this.classNamer(config, root) } } };
-    const quiet = { root, configFile: false, logLevel: "error", appType: "custom", optimizeDeps: { noDiscovery: true, include: [] } };
+    const vite = (await importFile(findVite(root))) as {
+      createServer(config: object): Promise<Server>;
+      defaultServerConditions?: string[];
+    };
+    const resolve = {
+      conditions: vite.defaultServerConditions?.filter((name) => name !== "module") ?? [],
+      mainFields: [],
+    };
+    const base = {
+      mode: "test",
+      resolve,
+      test: {},
+      css: { modules: { generateScopedName: this.classNamer(config, root) } },
+    };
+    const quiet = {
+      root,
+      configFile: false,
+      logLevel: "error",
+      appType: "custom",
+      optimizeDeps: { noDiscovery: true, include: [] },
+    };
     const server = { middlewareMode: true, hmr: false, ws: false, watch: null, preTransformRequests: false };
-    const capture = { name: "greenroom:capture", config: { order: "post", handler: (merged: ViteConfig) => void (this.config = { ...merged }) } };
-    const used = plugins.filter(({ name }) => name !== "vite-tsconfig-paths" && (processesCss || !STYLE_ONLY.test(name)));
-    const trim = { name: "greenroom:trim", configResolved: (resolved: Server["config"]) => this.trim(resolved.plugins, used) };
-    this.server = await vite.createServer({ ...mergeConfig(base, config), ...quiet, server, plugins: [...used, capture, trim] });
+    const capture = {
+      name: "greenroom:capture",
+      config: { order: "post", handler: (merged: ViteConfig) => void (this.config = { ...merged }) },
+    };
+    const used = plugins.filter(
+      ({ name }) => name !== "vite-tsconfig-paths" && (processesCss || !STYLE_ONLY.test(name)),
+    );
+    const trim = {
+      name: "greenroom:trim",
+      configResolved: (resolved: Server["config"]) => this.trim(resolved.plugins, used),
+    };
+    this.server = await vite.createServer({
+      ...mergeConfig(base, config),
+      ...quiet,
+      server,
+      plugins: [...used, capture, trim],
+    });
 
     const { client, ssr } = this.server.environments ?? {};
     const own = this.config.resolve as { conditions?: string[] };
-    const conditions = (side?: Environment, given = own.conditions): unknown => side?.config.resolve.conditions ?? given;
+    const conditions = (side?: Environment, given = own.conditions): unknown =>
+      side?.config.resolve.conditions ?? given;
     const tsconfigPaths = plugins.some(({ name }) => name === "vite-tsconfig-paths") || undefined;
     const noExternal = [client, ssr].flatMap((side) => side?.config.resolve.noExternal ?? []);
-    this.config = mergeConfig(this.config, { resolve: { tsconfigPaths }, ssr: { noExternal, resolve: { conditions: conditions(ssr, []) } } });
+    this.config = mergeConfig(this.config, {
+      resolve: { tsconfigPaths },
+      ssr: { noExternal, resolve: { conditions: conditions(ssr, []) } },
+    });
     Object.assign(this.config.resolve as object, { conditions: conditions(client) });
     this.config.test = config.test && this.config.test;
     this.isNeeded ||= processesCss;
@@ -116,7 +152,8 @@ export class PluginHost {
         else if (hook) {
           plugin[name] = typeof hook === "function" ? this.watch(hook) : { ...hook, handler: this.watch(hook.handler) };
           this.isNeeded = true;
-          this.resolvesFirst ||= name === "resolveId" && (plugin.enforce === "pre" || (typeof hook === "object" && hook.order === "pre"));
+          this.resolvesFirst ||=
+            name === "resolveId" && (plugin.enforce === "pre" || (typeof hook === "object" && hook.order === "pre"));
         }
       }
     }
@@ -138,9 +175,14 @@ export class PluginHost {
 
   /** Names classes as Vitest does, since snapshots hold them. */
   private classNamer(config: ViteConfig, root: string): ((name: string, file: string) => string) | undefined {
-    const strategy = (config.test?.css as { modules?: { classNameStrategy?: string } } | undefined)?.modules?.classNameStrategy ?? "stable";
-    const digest = (file: string): string => require("node:crypto").createHash("sha1").update(relative(root, file)).digest("hex").slice(0, 6);
-    return strategy === "scoped" ? undefined : (name, file) => (strategy === "stable" ? `_${name}_${digest(file)}` : name);
+    const strategy =
+      (config.test?.css as { modules?: { classNameStrategy?: string } } | undefined)?.modules?.classNameStrategy ??
+      "stable";
+    const digest = (file: string): string =>
+      require("node:crypto").createHash("sha1").update(relative(root, file)).digest("hex").slice(0, 6);
+    return strategy === "scoped"
+      ? undefined
+      : (name, file) => (strategy === "stable" ? `_${name}_${digest(file)}` : name);
   }
 
   private async container(web: boolean): Promise<Container> {
@@ -163,14 +205,27 @@ export class PluginHost {
     if (text === null) return null;
     const transformed = container.transform(text, id, { ssr: !web });
     // If no plugin had a hand in it, the mistake is in the file, and the engine describes it better.
-    const result = await transformed.catch((error) => (this.wasTouched || !/\.[cm]?[jt]sx?$/.test(id) || !/^vite:(oxc|esbuild)$/.test(error?.plugin) ? Promise.reject(describe(error, id)) : null));
+    const result = await transformed.catch((error) =>
+      this.wasTouched || !/\.[cm]?[jt]sx?$/.test(id) || !/^vite:(oxc|esbuild)$/.test(error?.plugin)
+        ? Promise.reject(describe(error, id))
+        : null,
+    );
     if (!result || (!this.wasTouched && !STYLES.test(id))) return null;
-    const map = result.map?.mappings ? JSON.stringify({ version: 3, sources: [id], names: Reflect.get(result.map, "names") ?? [], mappings: result.map.mappings }) : null;
+    const map = result.map?.mappings
+      ? JSON.stringify({
+          version: 3,
+          sources: [id],
+          names: Reflect.get(result.map, "names") ?? [],
+          mappings: result.map.mappings,
+        })
+      : null;
     return { code: result.code, map };
   }
 }
 
 function describe(error: Error & { plugin?: string; loc?: { line?: number; column?: number } }, id: string): Error {
-  const frames = [{ function: null, file: id.split("?")[0], line: error.loc?.line ?? 1, column: Math.max(1, error.loc?.column ?? 1) }];
+  const frames = [
+    { function: null, file: id.split("?")[0], line: error.loc?.line ?? 1, column: Math.max(1, error.loc?.column ?? 1) },
+  ];
   return errorOf({ name: "PluginError", message: `${error.plugin ?? "a Vite plugin"}: ${error.message}`, frames });
 }

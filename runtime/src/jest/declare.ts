@@ -25,38 +25,50 @@ function adapt(body: Callback): () => Promise<void> | undefined {
     return new Promise((resolve, reject) => {
       let hasReturned = false;
       // What the function throws after calling `done` still fails the test.
-      const done = (error?: unknown): void => (error ? reject(error) : hasReturned ? resolve() : void Promise.resolve().then(() => resolve()));
+      const done = (error?: unknown): void =>
+        error ? reject(error) : hasReturned ? resolve() : void Promise.resolve().then(() => resolve());
       const result = body.call({}, Object.assign(done, { fail: reject })) as PromiseLike<unknown> | undefined;
       hasReturned = true;
-      if (typeof result?.then === "function") reject(errorOf({ message: "Test functions cannot both take a 'done' callback and return something." }));
+      if (typeof result?.then === "function")
+        reject(errorOf({ message: "Test functions cannot both take a 'done' callback and return something." }));
     });
   };
 }
 
 function add(entry: () => void): void {
-  if (!unit.isCollecting) throw errorOf({ message: "tests and hooks cannot be declared inside a test, or after the file has been read" });
+  if (!unit.isCollecting)
+    throw errorOf({ message: "tests and hooks cannot be declared inside a test, or after the file has been read" });
   state().open.push(entry);
 }
 
 function withEach(declare: Declare, supportsDone: boolean): Declare & { each: Function } {
-  const each = (table: never, ...values: never[]) => library("jest-each").bind(declare as never, supportsDone)(table, ...values);
+  const each = (table: never, ...values: never[]) =>
+    library("jest-each").bind(declare as never, supportsDone)(table, ...values);
   return Object.assign(declare, { each });
 }
 
 function tests(...flags: Flag[]) {
   return withEach((title, body, timeout) => {
     if (typeof body !== "function" && !flags.includes("todo")) {
-      throw errorOf({ name: "TypeError", message: `the test "${titleOf(title)}" has no function`, hint: "use test.todo for a placeholder" });
+      throw errorOf({
+        name: "TypeError",
+        message: `the test "${titleOf(title)}" has no function`,
+        hint: "use test.todo for a placeholder",
+      });
     }
     const options = Object.fromEntries(flags.map((flag) => [flag, true]));
-    add(() => runner.test(titleOf(title), { ...options, timeout: timeout ?? unit.settings.testTimeout }, body && adapt(body)));
+    add(() =>
+      runner.test(titleOf(title), { ...options, timeout: timeout ?? unit.settings.testTimeout }, body && adapt(body)),
+    );
   }, true);
 }
 
 function suites(mode?: "only" | "skip") {
   return withEach((title, body) => {
     const [own, entries] = [state(), [] as (() => void)[]];
-    add(() => (mode ? runner.describe[mode] : runner.describe)(titleOf(title), () => entries.forEach((entry) => entry())));
+    add(() =>
+      (mode ? runner.describe[mode] : runner.describe)(titleOf(title), () => entries.forEach((entry) => entry())),
+    );
     const outer = own.open;
     own.open = entries;
     try {
@@ -71,11 +83,22 @@ const hook = (name: "beforeAll" | "afterAll" | "beforeEach" | "afterEach") => (b
   add(() => runner[name](adapt(body), timeout ?? unit.settings.hookTimeout));
 
 const failing = (...flags: Flag[]) => Object.assign(tests(...flags), { failing: tests(...flags, "fails") });
-const modes = (...flags: Flag[]) => Object.assign(failing(...flags), { only: failing(...flags, "only"), skip: failing(...flags, "skip") });
+const modes = (...flags: Flag[]) =>
+  Object.assign(failing(...flags), { only: failing(...flags, "only"), skip: failing(...flags, "skip") });
 const test = Object.assign(modes(), { concurrent: modes("concurrent"), todo: tests("todo") });
 const describe = Object.assign(suites(), { only: suites("only"), skip: suites("skip") });
 
 export const declarations = {
-  ...{ test, it: test, fit: test.only, xit: test.skip, xtest: test.skip, describe, fdescribe: describe.only, xdescribe: describe.skip },
-  ...{ beforeAll: hook("beforeAll"), afterAll: hook("afterAll"), beforeEach: hook("beforeEach"), afterEach: hook("afterEach") },
+  test,
+  it: test,
+  fit: test.only,
+  xit: test.skip,
+  xtest: test.skip,
+  describe,
+  fdescribe: describe.only,
+  xdescribe: describe.skip,
+  beforeAll: hook("beforeAll"),
+  afterAll: hook("afterAll"),
+  beforeEach: hook("beforeEach"),
+  afterEach: hook("afterEach"),
 };

@@ -25,7 +25,10 @@ function declare(mock: Mock, isMocked = true, isVirtual = false): unknown {
   const { mocks, registry } = unit;
   const target = mocks.target(mock);
   const isKnown = typeof target === "number" || isVirtual || !isMocked || mocks.packageMocks.has(mock.specifier);
-  mocks.declared.set(isKnown ? target : registry.resolve(mock.from.code as never, mock.specifier, "import"), isMocked ? mock : null);
+  mocks.declared.set(
+    isKnown ? target : registry.resolve(mock.from.code as never, mock.specifier, "import"),
+    isMocked ? mock : null,
+  );
   return jest;
 }
 
@@ -36,7 +39,10 @@ function actual(from: Instance, specifier: string): unknown {
 /** Starts an empty registry of modules, and returns the way back. */
 function isolate(): () => void {
   const { registry, mocks } = unit;
-  const [instances, made] = [registry.instances, [...mocks.declared.values()].map((mock) => [mock, mock?.instance] as const)];
+  const [instances, made] = [
+    registry.instances,
+    [...mocks.declared.values()].map((mock) => [mock, mock?.instance] as const),
+  ];
   registry.instances = new Map();
   return () => {
     registry.instances = instances;
@@ -51,11 +57,13 @@ function clock(): Clock | undefined {
 }
 
 const methods = {
-  mock: (path: string, factory?: () => unknown, options?: { virtual?: boolean }): unknown => declare(describeMock(methods.mock, path, factory), true, options?.virtual),
+  mock: (path: string, factory?: () => unknown, options?: { virtual?: boolean }): unknown =>
+    declare(describeMock(methods.mock, path, factory), true, options?.virtual),
   unmock: (path: string): unknown => declare(describeMock(methods.unmock, path), false),
   setMock: (path: string, exports: unknown): unknown => declare(describeMock(methods.setMock, path, () => exports)),
   requireActual: (path: string): unknown => actual(unit.mocks.caller(methods.requireActual), path),
-  createMockFromModule: (path: string): unknown => generate(actual(unit.mocks.caller(methods.createMockFromModule), path)),
+  createMockFromModule: (path: string): unknown =>
+    generate(actual(unit.mocks.caller(methods.createMockFromModule), path)),
   requireMock(path: string): unknown {
     const fallback = describeMock(methods.requireMock, path);
     const mock = unit.mocks.declared.get(unit.mocks.target(fallback)) ?? fallback;
@@ -70,7 +78,10 @@ const methods = {
 
 export const jest = {
   ...methods,
-  ...{ doMock: methods.mock, dontMock: methods.unmock, deepUnmock: methods.unmock, unstable_unmockModule: methods.unmock },
+  doMock: methods.mock,
+  dontMock: methods.unmock,
+  deepUnmock: methods.unmock,
+  unstable_unmockModule: methods.unmock,
   genMockFromModule: methods.createMockFromModule,
   enableAutomock: (): unknown => ((unit.mocks.automock = generate), jest),
   disableAutomock: (): unknown => ((unit.mocks.automock = undefined), jest),
@@ -99,16 +110,20 @@ export const jest = {
   restoreAllMocks: (): unknown => (unit.jest?.usedMocker?.restoreAllMocks(), jest),
 
   ...timerControls(clock, () => undefined),
-  useFakeTimers: (options?: TimerOptions | string): unknown =>
-    (unit.timers.use(typeof options === "string" ? { legacyFakeTimers: options === "legacy" } : options), jest),
+  useFakeTimers: (options?: TimerOptions | string): unknown => (
+    unit.timers.use(typeof options === "string" ? { legacyFakeTimers: options === "legacy" } : options),
+    jest
+  ),
   useRealTimers: (): unknown => (unit.timers.useReal(), jest),
   setSystemTime: (moment?: number | Date): void => void (clock() && unit.timers.setTime(moment)),
   now: (): number => unit.timers.mockedTime ?? Date.now(),
   clearAllTimers: (): void => void vi.clearAllTimers(),
 
   setTimeout: (ms: number): unknown => (Object.assign(unit.settings, { testTimeout: ms, hookTimeout: ms }), jest),
-  retryTimes: (count: number, options?: { waitBeforeRetry?: number }): unknown =>
-    ((unit.settings.retry = { count, delay: options?.waitBeforeRetry ?? 0 }), jest),
+  retryTimes: (count: number, options?: { waitBeforeRetry?: number }): unknown => (
+    (unit.settings.retry = { count, delay: options?.waitBeforeRetry ?? 0 }),
+    jest
+  ),
   getSeed: (): number => 0,
   isEnvironmentTornDown: (): boolean => false,
 };

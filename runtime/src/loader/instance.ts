@@ -74,6 +74,7 @@ function withDefault(exports: Exports): Exports {
     get: (target, key) => (key === "default" ? target : target[key]),
     has: (target, key) => key === "default" || key in target,
     ownKeys: (target) => [...new Set([...Reflect.ownKeys(target), "default"])],
-    getOwnPropertyDescriptor: (target, key) => (key === "default" ? descriptor : Reflect.getOwnPropertyDescriptor(target, key)),
+    getOwnPropertyDescriptor: (target, key) =>
+      key === "default" ? descriptor : Reflect.getOwnPropertyDescriptor(target, key),
   });
 }

@@ -21,7 +21,8 @@ export function library<Name extends keyof Libraries>(name: Name): Libraries[Nam
 
 /** A new copy, for a library that keeps state which nothing can reset. */
 export function freshLibrary<Name extends keyof Libraries>(name: Name): Libraries[Name] {
-  const find = (): number => lookUp({ resolve: { from: main, importer: null, specifier: `./${name}.cjs`, how: "require" } }, new Set())[0][1];
+  const find = (): number =>
+    lookUp({ resolve: { from: main, importer: null, specifier: `./${name}.cjs`, how: "require" } }, new Set())[0][1];
   if (!handles.has(name)) handles.set(name, find());
   const code = compile(handles.get(name) as number);
   if ("failure" in code) throw new Error(code.failure.message);

@@ -18,7 +18,9 @@ export function lookUp(lookup: Lookup<number>, asked: Set<number>): [key: string
   asked.add(found.lookup);
   if ("value" in found.answer) return found.answer.value;
   const how = "resolve" in lookup ? lookup.resolve.how : "import";
-  throw Object.assign(errorOf(found.answer.failure), { code: how === "require" ? "MODULE_NOT_FOUND" : "ERR_MODULE_NOT_FOUND" });
+  throw Object.assign(errorOf(found.answer.failure), {
+    code: how === "require" ? "MODULE_NOT_FOUND" : "ERR_MODULE_NOT_FOUND",
+  });
 }
 
 /** The engine has already resolved each specifier that is written out in the code. */

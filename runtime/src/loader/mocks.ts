@@ -61,7 +61,8 @@ export class Mocks {
     const code = importer.code as Code;
     if (this.dialect === "vitest" && (code.external || how === "require")) return undefined;
     let mock = this.declared.get(target);
-    if (mock === undefined && (this.packageMocks.has(specifier) || this.automock)) mock = this.implied(target, specifier, importer);
+    if (mock === undefined && (this.packageMocks.has(specifier) || this.automock))
+      mock = this.implied(target, specifier, importer);
     if (!mock) return undefined;
     // What a mock imports to make itself gets the real module, or the two would wait for each other.
     if (mock.instance?.state === "running" && importer.descendsFrom(mock.instance)) return undefined;
@@ -94,7 +95,8 @@ export class Mocks {
 
   /** Forgets what has been made, but not what has been declared. */
   reset(): void {
-    for (const mock of this.declared.values()) if (mock && (this.dialect === "jest" || !mock.factory)) mock.instance = undefined;
+    for (const mock of this.declared.values())
+      if (mock && (this.dialect === "jest" || !mock.factory)) mock.instance = undefined;
   }
 
   private fromFactory(mock: Mock, instance: Instance): Promise<void> | undefined {
@@ -126,11 +128,16 @@ export class Mocks {
 function strictly(exports: unknown, specifier: string): object {
   if (typeof exports !== "object" || exports === null || Array.isArray(exports)) {
     const message = `the factory of vi.mock("${specifier}") did not return an object`;
-    throw errorOf({ name: "TypeError", message, hint: "return the module's exports, with a default export under `default`" });
+    throw errorOf({
+      name: "TypeError",
+      message,
+      hint: "return the module's exports, with a default export under `default`",
+    });
   }
   return new Proxy(exports, {
     get(target, name) {
-      if (name in target || typeof name === "symbol" || name === "then" || name === "__esModule") return Reflect.get(target, name);
+      if (name in target || typeof name === "symbol" || name === "then" || name === "__esModule")
+        return Reflect.get(target, name);
       const hint = "return it from the factory, or spread `await importOriginal()` into what the factory returns";
       throw errorOf({ message: `No "${name}" export is defined on the "${specifier}" mock`, hint });
     },

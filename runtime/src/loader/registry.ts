@@ -22,7 +22,7 @@ export interface Host {
   /** The mock, if any, on whose behalf a module calls `import()`. */
   adopt?(importer: Instance): Instance | undefined;
   /** What Testing Library is given in place of Jest. */
-  jest?: object;
+  jest?(): object | undefined;
   /** Adds to a module's `import.meta`. */
   extendMeta?(meta: object, code: Code): void;
   /** Whether CommonJS is imported as Node imports it, even by the project's own code. */
@@ -157,7 +157,10 @@ export class Registry {
     return exports instanceof NativePromise ? exports.then(keep) : void keep(exports);
   }
 
-  private advance(instance: Instance, first: IteratorResult<number> | Promise<IteratorResult<number>>): Promise<void> | undefined {
+  private advance(
+    instance: Instance,
+    first: IteratorResult<number> | Promise<IteratorResult<number>>,
+  ): Promise<void> | undefined {
     const [body, code] = [instance.body as Generator<number>, instance.code as Code];
     for (let step = first; ; step = body.next()) {
       if (step instanceof NativePromise) return step.then((result) => this.advance(instance, result));

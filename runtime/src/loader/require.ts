@@ -38,20 +38,28 @@ export function createRequire(registry: Registry, instance: Instance, importer: 
 /** `require.cache`, whose main use is to delete an entry so that a module is evaluated again. */
 function createCache(registry: Registry): NodeJS.Require["cache"] {
   const ids = (): string[] => [...registry.instances.values()].map((instance) => (instance.code as Code).id);
-  const entry = (id: string | symbol): Instance | undefined => [...registry.instances.values()].find((instance) => instance.code?.id === id);
-  const cache = new Proxy({}, {
-    get: (_, id) => entry(id)?.module,
-    has: (_, id) => entry(id) !== undefined,
-    ownKeys: () => [...new Set(ids())],
-    getOwnPropertyDescriptor: (_, id) => entry(id) && { value: entry(id)?.module, enumerable: true, configurable: true },
-    deleteProperty: (_, id) => registry.instances.delete(entry(id)?.code?.handle ?? -1) || true,
-    set(_, id, module: { exports: unknown }) {
-      const from = [...registry.used.keys()][0];
-      const [[, handle]] = registry.lookUp({ resolve: { from, importer: null, specifier: String(id), how: "require" } });
-      if (!("failure" in compile(handle))) Object.assign(registry.instance(handle), { module, state: "done", isNamespace: false });
-      return true;
+  const entry = (id: string | symbol): Instance | undefined =>
+    [...registry.instances.values()].find((instance) => instance.code?.id === id);
+  const cache = new Proxy(
+    {},
+    {
+      get: (_, id) => entry(id)?.module,
+      has: (_, id) => entry(id) !== undefined,
+      ownKeys: () => [...new Set(ids())],
+      getOwnPropertyDescriptor: (_, id) =>
+        entry(id) && { value: entry(id)?.module, enumerable: true, configurable: true },
+      deleteProperty: (_, id) => registry.instances.delete(entry(id)?.code?.handle ?? -1) || true,
+      set(_, id, module: { exports: unknown }) {
+        const from = [...registry.used.keys()][0];
+        const [[, handle]] = registry.lookUp({
+          resolve: { from, importer: null, specifier: String(id), how: "require" },
+        });
+        if (!("failure" in compile(handle)))
+          Object.assign(registry.instance(handle), { module, state: "done", isNamespace: false });
+        return true;
+      },
     },
-  });
+  );
   caches.set(registry, cache);
   return cache;
 }

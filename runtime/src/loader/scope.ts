@@ -25,7 +25,15 @@ export class Scope {
   runScript(): void {
     const { module, require, __filename, __dirname } = this;
     const exports = (module.exports = {});
-    Object.assign(module, { id: __filename, filename: __filename, path: __dirname, loaded: false, require, children: [], paths: [] });
+    Object.assign(module, {
+      id: __filename,
+      filename: __filename,
+      path: __dirname,
+      loaded: false,
+      require,
+      children: [],
+      paths: [],
+    });
     Object.assign(module, { parent: this.instance.parent?.module ?? null });
     this.code.make?.(this).call(exports, exports, require, module, __filename, __dirname);
     Object.assign(module, { loaded: true });
@@ -101,7 +109,10 @@ export class Scope {
   /** It is read before the namespace exists, and so forwards to it. */
   get exports(): object {
     const namespace = (): object => this.instance.exports as object;
-    return new Proxy({}, { get: (_, key) => Reflect.get(namespace(), key), set: (_, key, value) => Reflect.set(namespace(), key, value) });
+    return new Proxy(
+      {},
+      { get: (_, key) => Reflect.get(namespace(), key), set: (_, key, value) => Reflect.set(namespace(), key, value) },
+    );
   }
 
   get __filename(): string {
@@ -117,7 +128,7 @@ export class Scope {
   }
 
   get jest(): object | undefined {
-    return this.registry.host.jest;
+    return this.registry.host.jest?.();
   }
 
   parse(json: string): unknown {

@@ -8,7 +8,14 @@ import { snapshotMatchers } from "./snapshots";
 import { poll } from "./wait";
 
 const { chai, getState, setState } = core;
-for (const plugin of [core.JestExtend, core.JestChaiExpect, core.ChaiStyleAssertions, snapshotMatchers, core.JestAsymmetricMatchers]) chai.use(plugin);
+for (const plugin of [
+  core.JestExtend,
+  core.JestChaiExpect,
+  core.ChaiStyleAssertions,
+  snapshotMatchers,
+  core.JestAsymmetricMatchers,
+])
+  chai.use(plugin);
 
 type Bound = Chai.Assertion & { withTest(test: Test): Bound; withContext(flags: object): Bound };
 type Assertions = Pick<core.ExpectStatic, "getState">;
@@ -50,15 +57,29 @@ export function createExpect(own?: Test): core.ExpectStatic {
       if (!test) throw new Error("expect.poll() must be called inside a test");
       count();
       const defaults = (unit.settings.expect as { poll?: object } | null)?.poll;
-      return poll((value) => assertion(value, options.message), read, { ...defaults, ...options }, test.context.onTestFinished);
+      return poll(
+        (value) => assertion(value, options.message),
+        read,
+        { ...defaults, ...options },
+        test.context.onTestFinished,
+      );
     },
     assertions(wanted: number) {
       const error = new Error();
-      const describe = (): Error => Object.assign(error, { message: `expected number of assertions to be ${wanted}, but got ${getState(self).assertionCalls}` });
+      const describe = (): Error =>
+        Object.assign(error, {
+          message: `expected number of assertions to be ${wanted}, but got ${getState(self).assertionCalls}`,
+        });
       setState({ expectedAssertionsNumber: wanted, expectedAssertionsNumberErrorGen: describe }, self);
     },
     hasAssertions() {
-      setState({ isExpectingAssertions: true, isExpectingAssertionsError: new Error("expected any number of assertion, but got none") }, self);
+      setState(
+        {
+          isExpectingAssertions: true,
+          isExpectingAssertionsError: new Error("expected any number of assertion, but got none"),
+        },
+        self,
+      );
     },
   }) as unknown as core.ExpectStatic;
   setState({ ...(own && { ...getState(expect), currentTestName: own.fullTestName }), ...FRESH_COUNTS }, self);
@@ -71,15 +92,19 @@ Object.defineProperty(globalThis, core.GLOBAL_EXPECT, { value: expect, writable:
 
 /** Throws if a test made fewer assertions than it said it would. */
 export function checkCounts(used: Assertions): void {
-  const { assertionCalls, expectedAssertionsNumber, expectedAssertionsNumberErrorGen, isExpectingAssertionsError } = used.getState();
-  if (expectedAssertionsNumber !== null && assertionCalls !== expectedAssertionsNumber) throw expectedAssertionsNumberErrorGen?.();
+  const { assertionCalls, expectedAssertionsNumber, expectedAssertionsNumberErrorGen, isExpectingAssertionsError } =
+    used.getState();
+  if (expectedAssertionsNumber !== null && assertionCalls !== expectedAssertionsNumber)
+    throw expectedAssertionsNumberErrorGen?.();
   if (isExpectingAssertionsError && assertionCalls === 0) throw isExpectingAssertionsError;
   const isRequired = (unit.settings.expect as { requireAssertions?: boolean } | null)?.requireAssertions;
-  if (isRequired && assertionCalls === 0 && !currentNode()?.assertions) throw new Error("expected any number of assertion, but got none");
+  if (isRequired && assertionCalls === 0 && !currentNode()?.assertions)
+    throw new Error("expected any number of assertion, but got none");
 }
 
 /** Jest, and Vitest before 3, look at no more of an error than this. */
-const sameMessage: core.Tester = (a, b) => (a instanceof Error && b instanceof Error ? a.message === b.message : undefined);
+const sameMessage: core.Tester = (a, b) =>
+  a instanceof Error && b instanceof Error ? a.message === b.message : undefined;
 
 export function prepareExpect(): void {
   const { dialect, major, chai: config } = unit.settings;
@@ -90,6 +115,16 @@ export function prepareExpect(): void {
 
 /** `expect.extend` and chai's plugins write to all of these. */
 export function watchExpect(): void {
-  const holders = [chai.Assertion, chai.assert, chai.expect, chai.config, chai.util, expect, expect.not, registry, registry.matchers];
+  const holders = [
+    chai.Assertion,
+    chai.assert,
+    chai.expect,
+    chai.config,
+    chai.util,
+    expect,
+    expect.not,
+    registry,
+    registry.matchers,
+  ];
   for (const holder of [...holders, customTesters, shared(core.ASYMMETRIC_MATCHERS_OBJECT)]) watchValue(holder);
 }

@@ -39,19 +39,46 @@ export class FakeTimers {
   get running(): Clock {
     if (this.clock && this.isFake) return this.clock;
     const owner = this.settings.dialect === "jest" ? "jest" : "vi";
-    throw errorOf({ message: "A function to advance timers was called but the timers APIs are not mocked.", hint: `call ${owner}.useFakeTimers() first` });
+    throw errorOf({
+      message: "A function to advance timers was called but the timers APIs are not mocked.",
+      hint: `call ${owner}.useFakeTimers() first`,
+    });
   }
 
   use(given: TimerOptions = {}): void {
     const { dialect, major, fakeTimers } = this.settings;
-    const { doNotFake = [], toNotFake = [], advanceTimers, timerLimit, legacyFakeTimers, ...options } = { ...(fakeTimers as TimerOptions), ...given };
+    const {
+      doNotFake = [],
+      toNotFake = [],
+      advanceTimers,
+      timerLimit,
+      legacyFakeTimers,
+      ...options
+    } = { ...(fakeTimers as TimerOptions), ...given };
     const kept = [...doNotFake, ...toNotFake, ...(dialect === "vitest" ? ["nextTick", "queueMicrotask"] : [])];
     if (legacyFakeTimers) kept.push("Date", "performance", "hrtime", "queueMicrotask");
-    if (dialect === "vitest" && major < 3) options.toFake ??= ["setTimeout", "clearTimeout", "setImmediate", "clearImmediate", "setInterval", "clearInterval", "Date"];
-    if (advanceTimers) Object.assign(options, { shouldAdvanceTime: true, advanceTimeDelta: advanceTimers === true ? 20 : advanceTimers });
+    if (dialect === "vitest" && major < 3)
+      options.toFake ??= [
+        "setTimeout",
+        "clearTimeout",
+        "setImmediate",
+        "clearImmediate",
+        "setInterval",
+        "clearInterval",
+        "Date",
+      ];
+    if (advanceTimers)
+      Object.assign(options, {
+        shouldAdvanceTime: true,
+        advanceTimeDelta: advanceTimers === true ? 20 : advanceTimers,
+      });
     const now = options.now ?? this.mockedTime;
     if (now === undefined) seen.volatile = true;
-    this.install("timers", { loopLimit: timerLimit ?? (dialect === "jest" ? 100_000 : 10_000), ...options, now: now ?? wallNow() }, kept);
+    this.install(
+      "timers",
+      { loopLimit: timerLimit ?? (dialect === "jest" ? 100_000 : 10_000), ...options, now: now ?? wallNow() },
+      kept,
+    );
   }
 
   /** greenroom's `clock`, which starts with its first use. */
@@ -79,7 +106,12 @@ export class FakeTimers {
     this.useReal();
     const fakes = library("fake-timers").withGlobal(globalThis as never);
     const toFake = options.toFake ?? Object.keys(fakes.timers).filter((name) => !kept.includes(name));
-    this.clock = fakes.install({ shouldClearNativeTimers: true, ...options, toFake, ignoreMissingTimers: true } as Config);
+    this.clock = fakes.install({
+      shouldClearNativeTimers: true,
+      ...options,
+      toFake,
+      ignoreMissingTimers: true,
+    } as Config);
     this.kind = kind;
   }
 }
@@ -105,7 +137,10 @@ export function timerControls<Self>(clock: () => Clock | undefined, self: () => 
       return self();
     },
     async advanceTimersToNextTimerAsync(steps = 1) {
-      for (let left = steps; left > 0 && clock(); left--) await clock()?.nextAsync().then(() => clock()?.tick(0));
+      for (let left = steps; left > 0 && clock(); left--)
+        await clock()
+          ?.nextAsync()
+          .then(() => clock()?.tick(0));
       return self();
     },
     getTimerCount: () => clock()?.countTimers() ?? 0,

@@ -7,7 +7,17 @@ import { unit } from "../worker/unit";
 import { createExpect, expect } from "./expect";
 import { vi } from "./vi";
 
-const { afterAll, afterEach, aroundAll, aroundEach, beforeAll, beforeEach, onTestFailed, onTestFinished, recordArtifact } = runner;
+const {
+  afterAll,
+  afterEach,
+  aroundAll,
+  aroundEach,
+  beforeAll,
+  beforeEach,
+  onTestFailed,
+  onTestFinished,
+  recordArtifact,
+} = runner;
 
 /** Until Vitest 4, options could also come after a test's function. */
 function withOptionsLast<T extends Function>(declare: T): T {
@@ -24,11 +34,31 @@ function withOptionsLast<T extends Function>(declare: T): T {
 function create(adapt: <T extends Function>(declare: T) => T) {
   const [test, describe] = [adapt(runner.test), adapt(runner.describe)];
   const globals = {
-    ...{ test, it: test, describe, suite: describe, afterAll, afterEach, aroundAll, aroundEach, beforeAll, beforeEach, onTestFailed, onTestFinished },
-    ...{ expect, chai, assert: chai.assert, expectTypeOf, assertType: () => {}, vi, vitest: vi },
+    test,
+    it: test,
+    describe,
+    suite: describe,
+    afterAll,
+    afterEach,
+    aroundAll,
+    aroundEach,
+    beforeAll,
+    beforeEach,
+    onTestFailed,
+    onTestFinished,
+    expect,
+    chai,
+    assert: chai.assert,
+    expectTypeOf,
+    assertType: () => {},
+    vi,
+    vitest: vi,
   };
   const inject = (key: string): unknown => unit.settings.provided[key];
-  const module: object = Object.setPrototypeOf({ ...globals, inject, should: chai.should, createExpect, recordArtifact }, NAMESPACE);
+  const module: object = Object.setPrototypeOf(
+    { ...globals, inject, should: chai.should, createExpect, recordArtifact },
+    NAMESPACE,
+  );
   return { globals, module };
 }
 

@@ -1,9 +1,25 @@
 // Snapshot matchers, and the files behind them, in Vitest's format or in Jest's.
 import { basename, dirname, join, resolve } from "node:path";
-import { chai, type ChaiPlugin, createAssertionMessage, equals, iterableEquality, recordAsyncExpect, subsetEquality, wrapAssertion } from "@vitest/expect";
+import {
+  chai,
+  type ChaiPlugin,
+  createAssertionMessage,
+  equals,
+  iterableEquality,
+  recordAsyncExpect,
+  subsetEquality,
+  wrapAssertion,
+} from "@vitest/expect";
 import type { Test } from "@vitest/runner";
 import { getNames } from "@vitest/runner/utils";
-import { addSerializer, getSerializers, SnapshotClient, type SnapshotEnvironment, SnapshotState, stripSnapshotIndentation } from "@vitest/snapshot";
+import {
+  addSerializer,
+  getSerializers,
+  SnapshotClient,
+  type SnapshotEnvironment,
+  SnapshotState,
+  stripSnapshotIndentation,
+} from "@vitest/snapshot";
 import { currentNode } from "../api/node";
 import { ask } from "../engine";
 import { errorOf, framesOf, handlesByFile } from "../failure";
@@ -11,7 +27,9 @@ import type { Frame, SnapshotCounts } from "../protocol";
 import { unit } from "../worker/unit";
 import { ownFs, reading } from "../world/files";
 
-const client = new SnapshotClient({ isEqual: (received, expected) => equals(received, expected, [iterableEquality, subsetEquality]) });
+const client = new SnapshotClient({
+  isEqual: (received, expected) => equals(received, expected, [iterableEquality, subsetEquality]),
+});
 const builtInSerializers = getSerializers().length;
 
 function read(file: string): string | null {
@@ -43,7 +61,10 @@ export function openSnapshots(): SnapshotState {
   const file = join(dirname(job.path), "__snapshots__", `${basename(job.path)}.snap`);
   const text = read(file);
   const link = settings.major >= 30 ? "https://jestjs.io/docs/snapshot-testing" : "https://goo.gl/fbAQLP";
-  const header = settings.dialect === "jest" ? `// Jest Snapshot v1, ${link}` : "// Vitest Snapshot v1, https://vitest.dev/guide/snapshot.html";
+  const header =
+    settings.dialect === "jest"
+      ? `// Jest Snapshot v1, ${link}`
+      : "// Vitest Snapshot v1, https://vitest.dev/guide/snapshot.html";
   const options = {
     updateSnapshot: context.updateSnapshots ? "all" : context.ci ? "none" : "new",
     snapshotFormat: settings.snapshotFormat ?? undefined,
@@ -62,16 +83,29 @@ export async function closeSnapshots(unfinished: Test[], isWhole: boolean): Prom
   else for (const test of unfinished) keepSnapshotsOf(client.getSnapshotState(path), nameOf(test));
   const { added, updated, unchecked, uncheckedKeys } = await client.finish(path);
   getSerializers().splice(0, getSerializers().length - builtInSerializers);
-  if (unchecked > 0 && unit.context.ci && !unit.context.updateSnapshots && unit.settings.dialect === "vitest" && unit.settings.major >= 4) {
+  if (
+    unchecked > 0 &&
+    unit.context.ci &&
+    !unit.context.updateSnapshots &&
+    unit.settings.dialect === "vitest" &&
+    unit.settings.major >= 4
+  ) {
     const message = `these snapshots belong to no test:\n${uncheckedKeys.join("\n")}`;
-    unit.failures.push({ name: "SnapshotError", message, hint: "remove them with `greenroom test -u`", diff: null, frames: [] });
+    unit.failures.push({
+      name: "SnapshotError",
+      message,
+      hint: "remove them with `greenroom test -u`",
+      diff: null,
+      frames: [],
+    });
   }
   return { written: added, updated, obsolete: unit.context.updateSnapshots ? 0 : unchecked };
 }
 
 function keepSnapshotsOf(state: SnapshotState, name: string): void {
   const unchecked: Set<string> = Reflect.get(state, "_uncheckedKeys");
-  for (const key of unchecked) if (key.startsWith(name) && /^( \d+$| > |: )/.test(key.slice(name.length))) unchecked.delete(key);
+  for (const key of unchecked)
+    if (key.startsWith(name) && /^( \d+$| > |: )/.test(key.slice(name.length))) unchecked.delete(key);
 }
 
 export function restartSnapshots(test: Test): void {
@@ -90,8 +124,13 @@ function callSite(error: Error, willWrite: boolean): Error {
   if (!frame) throw errorOf({ message: "the place of this inline snapshot cannot be found" });
   const handle = Number(frame.file.slice(1));
   // Finding the place in the source takes a second compilation, which only writing to it needs.
-  const source = willWrite ? ask<Frame | null>({ kind: "locate", module: handle, line: frame.line, column: frame.column }) : null;
-  const { file, line, column } = source ?? { ...frame, file: [...handlesByFile].find(([, known]) => known === handle)?.[0] };
+  const source = willWrite
+    ? ask<Frame | null>({ kind: "locate", module: handle, line: frame.line, column: frame.column })
+    : null;
+  const { file, line, column } = source ?? {
+    ...frame,
+    file: [...handlesByFile].find(([, known]) => known === handle)?.[0],
+  };
   return { name: "", message: "", stack: `Error\n    at __INLINE_SNAPSHOT_OFFSET_0__ (${file}:${line}:${column})` };
 }
 
@@ -124,15 +163,22 @@ function match(assertion: object, name: string, { received, properties, hint, in
   });
   if (result.pass) return;
   const isMissing = result.expected === undefined;
-  const hintToUpdate = isMissing ? "CI writes no snapshots: run the test elsewhere, and commit what it writes" : "if the change is meant, run `greenroom test -u`";
-  const error = errorOf({ name: "SnapshotError", message: `${flag("message") ? `${flag("message")}: ` : ""}${result.message()}`, hint: hintToUpdate });
+  const hintToUpdate = isMissing
+    ? "CI writes no snapshots: run the test elsewhere, and commit what it writes"
+    : "if the change is meant, run `greenroom test -u`";
+  const error = errorOf({
+    name: "SnapshotError",
+    message: `${flag("message") ? `${flag("message")}: ` : ""}${result.message()}`,
+    hint: hintToUpdate,
+  });
   throw Object.assign(error, { actual: result.actual, expected: result.expected ?? "" });
 }
 
 function thrownBy(assertion: object): unknown {
   let thrown = chai.util.flag(assertion, "object");
   if (typeof thrown === "function") thrown = catchError(thrown);
-  else if (!chai.util.flag(assertion, "promise")) throw new Error(`expected must be a function, received ${typeof thrown}`);
+  else if (!chai.util.flag(assertion, "promise"))
+    throw new Error(`expected must be a function, received ${typeof thrown}`);
   return unit.settings.dialect === "jest" ? thrown.message : thrown;
 }
 
@@ -163,7 +209,13 @@ export const snapshotMatchers: ChaiPlugin = ({ Assertion, expect }, utils) => {
   utils.addMethod(Assertion.prototype, "toMatchFileSnapshot", function (this: never, file: string, hint?: string) {
     utils.flag(this, "_name", "toMatchFileSnapshot");
     const outcome = (async () => match(this, "toMatchFileSnapshot", { received: subject(this), file, hint }))();
-    return recordAsyncExpect(utils.flag(this, "vitest-test"), outcome, createAssertionMessage(utils, this, true), new Error(), utils.flag(this, "soft"));
+    return recordAsyncExpect(
+      utils.flag(this, "vitest-test"),
+      outcome,
+      createAssertionMessage(utils, this, true),
+      new Error(),
+      utils.flag(this, "soft"),
+    );
   });
   utils.addMethod(expect, "addSnapshotSerializer", addSerializer);
 };
@@ -172,5 +224,11 @@ export const snapshotMatchers: ChaiPlugin = ({ Assertion, expect }, utils) => {
 const jestMockSerializer: Parameters<typeof addSerializer>[0] = {
   test: (value) => value?._isMockFunction === true && value.getMockName() === "jest.fn()",
   serialize: (value, config, indentation, depth, refs, printer) =>
-    printer({ _isMockFunction: true, getMockName: () => "vi.fn()", mock: value.mock }, config, indentation, depth, refs),
+    printer(
+      { _isMockFunction: true, getMockName: () => "vi.fn()", mock: value.mock },
+      config,
+      indentation,
+      depth,
+      refs,
+    ),
 };

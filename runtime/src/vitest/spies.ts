@@ -4,14 +4,18 @@ import type * as Spy from "@vitest/spy";
 import { freshLibrary } from "../loader/library";
 import { unit } from "../worker/unit";
 
-export type Spies = Pick<typeof Spy, "fn" | "spyOn" | "createMockInstance" | "clearAllMocks" | "resetAllMocks" | "restoreAllMocks">;
+export type Spies = Pick<
+  typeof Spy,
+  "fn" | "spyOn" | "createMockInstance" | "clearAllMocks" | "resetAllMocks" | "restoreAllMocks"
+>;
 
 /** What the library was before Vitest 4. */
 type OlderSpies = Pick<typeof Spy, "fn" | "spyOn"> & { mocks: Set<Spy.Mock> };
 
 export function spies(): Spies {
   const { context, registry } = unit;
-  return (unit.spies ??= context.spy === null ? freshLibrary("spy") : adapt(registry.require(registry.instance(context.spy)) as OlderSpies));
+  return (unit.spies ??=
+    context.spy === null ? freshLibrary("spy") : adapt(registry.require(registry.instance(context.spy)) as OlderSpies));
 }
 
 function adapt({ fn, spyOn, mocks }: OlderSpies): Spies {
@@ -30,6 +34,9 @@ function adapt({ fn, spyOn, mocks }: OlderSpies): Spies {
 
 /** A copy in which each function is a mock. Spies go on calling the original. */
 export function automock(value: unknown, asSpies: boolean): Record<string, unknown> {
-  const options = { createMockInstance: spies().createMockInstance, globalConstructors: { Object, Function, RegExp, Array, Map } };
+  const options = {
+    createMockInstance: spies().createMockInstance,
+    globalConstructors: { Object, Function, RegExp, Array, Map },
+  };
   return mockObject({ ...options, type: asSpies ? "autospy" : "automock" }, value as Record<string, unknown>, {});
 }

@@ -12,7 +12,8 @@ type Factory = ((importOriginal: () => Promise<unknown>) => unknown) | { spy?: b
 type Source = Pick<Mock, "from" | "specifier">;
 
 function source(specifier: unknown, callee: Function): Source {
-  if (typeof specifier !== "string") throw new TypeError(`vi.${callee.name}() expects a string path, but received a ${typeof specifier}`);
+  if (typeof specifier !== "string")
+    throw new TypeError(`vi.${callee.name}() expects a string path, but received a ${typeof specifier}`);
   return { from: unit.mocks.caller(callee), specifier };
 }
 
@@ -37,7 +38,10 @@ function declare(where: Source, mock: Mock | null): Disposable {
 const RENAMED: Record<string, keyof Settings> = { mockReset: "resetMocks" };
 
 export const vi = {
-  ...timerControls(() => unit.timers.running, (): unknown => vi),
+  ...timerControls(
+    () => unit.timers.running,
+    (): unknown => vi,
+  ),
   useFakeTimers: (options?: TimerOptions): unknown => (unit.timers.use(options), vi),
   useRealTimers: (): unknown => (unit.timers.useReal(), vi),
   isFakeTimers: () => unit.timers.isFake,
@@ -79,7 +83,8 @@ export const vi = {
   },
   resetModules(): unknown {
     // Vitest leaves dependencies to Node, which has no way to forget them.
-    for (const [handle, { code }] of unit.registry.instances) if (!code?.external) unit.registry.instances.delete(handle);
+    for (const [handle, { code }] of unit.registry.instances)
+      if (!code?.external) unit.registry.instances.delete(handle);
     return vi;
   },
   async dynamicImportSettled(): Promise<void> {

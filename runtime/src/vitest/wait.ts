@@ -5,7 +5,11 @@ import { clearTimeout, setTimeout } from "../world/timers";
 export type WaitOptions = number | { timeout?: number; interval?: number };
 
 /** Resolves with the first answer that is not `again`. `giveUp` makes the error for running out of time. */
-function repeat<T>(attempt: () => Promise<{ value: T } | undefined>, options: WaitOptions, giveUp: () => unknown): Promise<T> {
+function repeat<T>(
+  attempt: () => Promise<{ value: T } | undefined>,
+  options: WaitOptions,
+  giveUp: () => unknown,
+): Promise<T> {
   const { timeout = 1000, interval = 50 } = typeof options === "number" ? { timeout: options } : options;
   return new Promise((resolve, reject) => {
     let [isBusy, next]: [boolean, unknown] = [false, undefined];
@@ -47,29 +51,46 @@ export function waitUntil<T>(check: () => T | Promise<T>, options: WaitOptions =
 }
 
 /** Stands for an assertion whose matcher is applied to each new value until it passes. */
-export function poll(assert: (value: unknown) => object, read: () => unknown, options: WaitOptions, onUnawaited: (check: () => void) => void): unknown {
+export function poll(
+  assert: (value: unknown) => object,
+  read: () => unknown,
+  options: WaitOptions,
+  onUnawaited: (check: () => void) => void,
+): unknown {
   function chain(path: PropertyKey[]): unknown {
     return new Proxy(() => {}, {
       get: (_, name) => chain([...path, name]),
       apply(_, __, values) {
         const name = String(path.at(-1));
         if (/Snapshot|^(toThrow|throws?$|Throw)/.test(name) || path.includes("resolves") || path.includes("rejects")) {
-          throw new SyntaxError(`expect.poll() is not supported in combination with .${path.join(".")}(). Use vi.waitFor() instead.`);
+          throw new SyntaxError(
+            `expect.poll() is not supported in combination with .${path.join(".")}(). Use vi.waitFor() instead.`,
+          );
         }
         const origin = new Error(`expect.poll(…).${path.join(".")}() was not awaited, so it never ran`);
         let outcome: Promise<unknown> | undefined;
         const check = async (): Promise<unknown> => {
-          const holder = path.slice(0, -1).reduce<object>((value, key) => Reflect.get(value, key), assert(await read()));
+          const holder = path
+            .slice(0, -1)
+            .reduce<object>((value, key) => Reflect.get(value, key), assert(await read()));
           return Reflect.apply(Reflect.get(holder, name), holder, values);
         };
         const start = (): Promise<unknown> =>
           (outcome ??= waitFor(check, options).catch((error: Error) => {
-            throw Object.assign(error, { stack: origin.stack, cause: error.cause ?? new Error("Matcher did not succeed in time.") });
+            throw Object.assign(error, {
+              stack: origin.stack,
+              cause: error.cause ?? new Error("Matcher did not succeed in time."),
+            });
           }));
         onUnawaited(() => {
           if (!outcome) throw origin;
         });
-        return Object.fromEntries((["then", "catch", "finally"] as const).map((method) => [method, (...all: unknown[]) => Reflect.apply(Promise.prototype[method], start(), all)]));
+        return Object.fromEntries(
+          (["then", "catch", "finally"] as const).map((method) => [
+            method,
+            (...all: unknown[]) => Reflect.apply(Promise.prototype[method], start(), all),
+          ]),
+        );
       },
     });
   }

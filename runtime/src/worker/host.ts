@@ -46,9 +46,10 @@ export function hostFor(unit: Unit): Host {
     substitute: (...request) => unit.mocks.substitute(...request),
     isMocked: (handle) => Boolean(unit.mocks.declared.get(handle)),
     adopt: (importer) => unit.mocks.adopt(importer),
-    jest: { advanceTimersByTime: vi.advanceTimersByTime },
+    jest: () => Reflect.get(globalThis, "jest") ?? (unit.timers.isFake ? vi : undefined),
     asNode: !unit.settings.interopDefault,
     // A file's own tests run when it is the test file, and not each time that something imports it.
-    extendMeta: (meta, code) => void (code.handle === unit.job.file && Object.assign(meta, { test: greenroom, vitest: vitest().module })),
+    extendMeta: (meta, code) =>
+      void (code.handle === unit.job.file && Object.assign(meta, { test: greenroom, vitest: vitest().module })),
   };
 }

@@ -4,6 +4,7 @@ import { getTests } from "@vitest/runner/utils";
 import { forgetNodes } from "../api/node";
 import { forget, send } from "../engine";
 import { openEnvironment } from "../environments";
+import { oneRealm } from "../environments/one-realm";
 import { errorOf, failureOf } from "../failure";
 import { loaded } from "../loader/library";
 import { forgetLookups } from "../loader/lookups";
@@ -28,7 +29,9 @@ const { rss } = process.memoryUsage;
 const NativePromise = Promise;
 
 /** Holds the DOM libraries. */
-export const resident = new Registry({ native });
+export const resident = new Registry({
+  native: (code) => (code.id === "node:vm" ? oneRealm : native(code)),
+});
 let context: Context;
 
 export async function runJob(job: Job): Promise<void> {
@@ -38,7 +41,7 @@ export async function runJob(job: Job): Promise<void> {
   }
   if (job.context) replaceEnv((context = job.context).env);
   const skipped = new Set(job.skipUnits);
-  for (let hasMore = true; hasMore; ) {
+  for (let hasMore = true; hasMore;) {
     const { runner, close } = await runUnit(beginUnit(new Unit(job, context, hostFor)), skipped);
     const isClean = await close();
     if (!isClean || rss() > MEMORY_LIMIT) return send({ kind: "done", retire: true });
@@ -51,7 +54,13 @@ export async function runJob(job: Job): Promise<void> {
 /** Rejects once nothing at all is left to happen, which means that what is being awaited never will. */
 function stall(): Promise<never> {
   return new NativePromise((_, reject) => {
-    time.onStall = () => reject(errorOf({ message: "the file awaits a promise that nothing can settle", hint: "look at what it awaits as it is imported, and at tests with no time-out" }));
+    time.onStall = () =>
+      reject(
+        errorOf({
+          message: "the file awaits a promise that nothing can settle",
+          hint: "look at what it awaits as it is imported, and at tests with no time-out",
+        }),
+      );
   });
 }
 
@@ -61,7 +70,8 @@ async function runUnit(unit: Unit, skipped: Set<number>): Promise<{ runner: Runn
   const runner = new Runner(unit, skipped, openSnapshots());
   let [closeEnvironment, isCutShort]: [(() => unknown) | undefined, boolean] = [undefined, false];
   async function run(): Promise<void> {
-    if (job.environment) closeEnvironment = await openEnvironment(job.environment, unit.settings.dialect, resident, registry);
+    if (job.environment)
+      closeEnvironment = await openEnvironment(job.environment, unit.settings.dialect, resident, registry);
     prepare(unit);
     await startTests([job.path], runner);
     allow(PATIENCE_MS);
@@ -85,14 +95,24 @@ async function runUnit(unit: Unit, skipped: Set<number>): Promise<{ runner: Runn
   }
   const tests = gatherResults(runner, unit, isCutShort);
   const unfinished = runner.file ? getTests(runner.file).filter((test) => test.result?.state !== "pass") : [];
-  const snapshots = await closeSnapshots(unfinished, runner.units.length === 1 && runner.chosen === 0 && unit.failures.length === 0).catch((error): SnapshotCounts => {
+  const snapshots = await closeSnapshots(
+    unfinished,
+    runner.units.length === 1 && runner.chosen === 0 && unit.failures.length === 0,
+  ).catch((error): SnapshotCounts => {
     unit.failures.push(failureOf(error));
     return { written: 0, updated: 0, obsolete: 0 };
   });
   if (runner.chosen !== undefined) {
     const { timedOut, filtered, failures } = unit;
     const used = { modules: [...registry.used.keys()], exposed: [...registry.exposed], lookups: [...registry.lookups] };
-    const observed = { ...used, seen: seen.report(), volatile: seen.volatile, blocked: seen.blocked, timedOut, filtered };
+    const observed = {
+      ...used,
+      seen: seen.report(),
+      volatile: seen.volatile,
+      blocked: seen.blocked,
+      timedOut,
+      filtered,
+    };
     const hits = [...registry.used.values()].flatMap((code) => (code?.hits ? [code.hits] : []));
     send({ kind: "unitEnded", tests, failures, snapshots, observed }, hits);
   }

@@ -36,7 +36,9 @@ createWorld({
     const file = String(path).startsWith("file:") ? fileURLToPath(String(path)) : String(path);
     const registry = resident.dependencyDepth > 0 ? resident : unit.registry;
     const from = registry.instances.get(handlesByFile.get(file) ?? -1);
-    return from ? createRequire(registry, from) : createRequire(unit.registry, unit.mocks.caller(create), file.replace(/\/$/, "/index.js"));
+    return from
+      ? createRequire(registry, from)
+      : createRequire(unit.registry, unit.mocks.caller(create), file.replace(/\/$/, "/index.js"));
   },
 });
 

@@ -15,14 +15,21 @@ function failuresOf(task: Task | undefined, unit: Unit): Failure[] {
 
 function resultsOf(test: Test, runner: Runner, unit: Unit, isCutShort: boolean): [string, TestResult][] {
   const node = nodes.get(test) ?? new TestNode(test.id, [], test.name);
-  const { state, note = null, duration = 0, pending } = (test.result ?? {}) as Partial<TaskResult> & { note?: string; pending?: boolean };
+  const {
+    state,
+    note = null,
+    duration = 0,
+    pending,
+  } = (test.result ?? {}) as Partial<TaskResult> & { note?: string; pending?: boolean };
   const notRunnable = (test.meta as { notRunnable?: string }).notRunnable;
-  let status: Status = state === "pass" ? "passed" : state === "fail" ? "failed" : test.mode === "todo" ? "todo" : "skipped";
+  let status: Status =
+    state === "pass" ? "passed" : state === "fail" ? "failed" : test.mode === "todo" ? "todo" : "skipped";
   if (status === "failed") node.failures.push(...failuresOf(test, unit));
   else if (status === "passed") node.failures = [];
   else if (runner.planned.has(test) && !pending && (isCutShort || unit.settings.dialect === "jest")) {
     // Where a `beforeAll` fails, Vitest skips the tests below it and Jest fails them.
-    for (let suite: Suite | undefined = test.suite; suite; suite = suite.suite) node.failures.push(...failuresOf(suite, unit));
+    for (let suite: Suite | undefined = test.suite; suite; suite = suite.suite)
+      node.failures.push(...failuresOf(suite, unit));
     node.failures.push(...failuresOf(test.file, unit));
     status = node.failures.length > 0 || state === "run" ? "failed" : status;
   }

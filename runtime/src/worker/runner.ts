@@ -1,6 +1,13 @@
 // Drives Vitest's runner through one unit.
 import { setState } from "@vitest/expect";
-import { type File, getCurrentSuite, type Test, type TestContext, type VitestRunner, type VitestRunnerConfig } from "@vitest/runner";
+import {
+  type File,
+  getCurrentSuite,
+  type Test,
+  type TestContext,
+  type VitestRunner,
+  type VitestRunnerConfig,
+} from "@vitest/runner";
 import { getNames, getTests } from "@vitest/runner/utils";
 import type { SnapshotState } from "@vitest/snapshot";
 import { declareFunctions, register } from "../api/declare";
@@ -82,7 +89,10 @@ export class Runner implements VitestRunner {
   private choose(): void {
     const { declarations } = this.unit;
     const shared = getCurrentSuite().tasks;
-    this.units = [...(shared.length > 0 || declarations.length === 0 ? [0] : []), ...declarations.map((_, index) => index + 1)];
+    this.units = [
+      ...(shared.length > 0 || declarations.length === 0 ? [0] : []),
+      ...declarations.map((_, index) => index + 1),
+    ];
     this.chosen = this.units.find((id) => !this.skipped.has(id));
     this.announce();
     if (this.chosen === 0) return;
@@ -128,8 +138,11 @@ export class Runner implements VitestRunner {
     if (settings.unstubGlobals) vi.unstubAllGlobals();
     restartSnapshots(test);
     nodes.set(test, this.nodeFor(test));
-    const currentTestName = getNames(test).slice(1).join(settings.dialect === "jest" ? " " : " > ");
-    setState({ ...FRESH_COUNTS, currentTestName, ...{ snapshotState: this.snapshots } }, expect);
+    const currentTestName = getNames(test)
+      .slice(1)
+      .join(settings.dialect === "jest" ? " " : " > ");
+    const state = { ...FRESH_COUNTS, currentTestName, snapshotState: this.snapshots };
+    setState(state, expect);
   }
 
   onAfterTryTask(test: Test): void {
@@ -154,7 +167,8 @@ export class Runner implements VitestRunner {
 
   extendTaskContext(context: TestContext): TestContext {
     const test = context.task as Test;
-    const get = (): typeof expect => this.ownExpects.get(test) ?? (this.ownExpects.set(test, createExpect(test)), get());
+    const get = (): typeof expect =>
+      this.ownExpects.get(test) ?? (this.ownExpects.set(test, createExpect(test)), get());
     return Object.defineProperty(context, "expect", { get });
   }
 

@@ -17,7 +17,8 @@ export function installCalendar(isIncidental: (file: string) => boolean): void {
     if (!file.startsWith("node:") && !isRuntimeFile(file) && !isIncidental(file)) seen.volatile = true;
   }
   function Date(...values: unknown[]): object | string {
-    if (new.target && values.length > 0) return Reflect.construct(NativeDate, values, new.target === Date ? NativeDate : new.target);
+    if (new.target && values.length > 0)
+      return Reflect.construct(NativeDate, values, new.target === Date ? NativeDate : new.target);
     note(Date);
     return new.target ? Reflect.construct(NativeDate, [wallNow()], new.target) : String(new NativeDate(wallNow()));
   }

@@ -13,11 +13,16 @@ const LOOPBACK = /^(localhost|127\.[\d.]+|::1?|0\.0\.0\.0|::ffff:127\.[\d.]+)$/;
 
 function watchProcesses(module: typeof import("node:child_process")): void {
   const name = (command: unknown): string => String(command).split(/\s/, 1)[0].slice(0, 80);
-  for (const method of ["spawnSync", "execSync", "execFileSync"]) precede(module, method, (command) => seen.effect({ process: name(command) }));
-  precede(module.ChildProcess.prototype, "spawn", function (this: ChildProcess, { file, args }: { file: string; args: string[] }) {
-    seen.effect({ process: name(args?.[1] === "-c" ? args[2] : file) });
-    closers.push(() => this.kill("SIGKILL"));
-  });
+  for (const method of ["spawnSync", "execSync", "execFileSync"])
+    precede(module, method, (command) => seen.effect({ process: name(command) }));
+  precede(
+    module.ChildProcess.prototype,
+    "spawn",
+    function (this: ChildProcess, { file, args }: { file: string; args: string[] }) {
+      seen.effect({ process: name(args?.[1] === "-c" ? args[2] : file) });
+      closers.push(() => this.kill("SIGKILL"));
+    },
+  );
 }
 
 function watchSockets(module: typeof net): void {
@@ -27,11 +32,19 @@ function watchSockets(module: typeof net): void {
   });
   precede(module.Socket.prototype, "connect", function (this: net.Socket, first: unknown, second: unknown) {
     const given = Array.isArray(first) ? first[0] : first;
-    const plain = Number.isNaN(Number(given)) ? { path: given } : { port: given, host: typeof second === "string" ? second : undefined };
-    const { path, port, host } = (typeof given === "object" ? given : plain) as { path?: string; port?: number; host?: string };
+    const plain = Number.isNaN(Number(given))
+      ? { path: given }
+      : { port: given, host: typeof second === "string" ? second : undefined };
+    const { path, port, host } = (typeof given === "object" ? given : plain) as {
+      path?: string;
+      port?: number;
+      host?: string;
+    };
     const isOwn = [...servers].some((server) => {
       const address = server.address();
-      return path ? address === path : LOOPBACK.test(host || "localhost") && (address as net.AddressInfo | null)?.port === Number(port);
+      return path
+        ? address === path
+        : LOOPBACK.test(host || "localhost") && (address as net.AddressInfo | null)?.port === Number(port);
     });
     if (!isOwn) seen.effect({ network: path || `${host || "localhost"}:${port}` });
     if (host) connected.add(host);
@@ -47,9 +60,11 @@ function watchDatagrams(module: typeof dgram): void {
 }
 
 function watchNames(module: typeof import("node:dns")): void {
-  const note = (host: string): void => void (LOOPBACK.test(host) || connected.has(host) || seen.effect({ network: String(host) }));
+  const note = (host: string): void =>
+    void (LOOPBACK.test(host) || connected.has(host) || seen.effect({ network: String(host) }));
   for (const holder of [module, module.promises, module.Resolver.prototype, module.promises.Resolver.prototype]) {
-    for (const name of Object.keys(module.promises)) if (/^(lookup|resolve|reverse)/.test(name)) precede(holder, name, note);
+    for (const name of Object.keys(module.promises))
+      if (/^(lookup|resolve|reverse)/.test(name)) precede(holder, name, note);
   }
 }
 
@@ -65,7 +80,15 @@ function watchThreads(module: typeof threads): void {
 }
 
 function watchRandomness(module: object): void {
-  for (const name of ["randomUUID", "randomBytes", "randomInt", "randomFill", "randomFillSync", "generateKeyPair", "generateKeyPairSync"]) {
+  for (const name of [
+    "randomUUID",
+    "randomBytes",
+    "randomInt",
+    "randomFill",
+    "randomFillSync",
+    "generateKeyPair",
+    "generateKeyPairSync",
+  ]) {
     precede(module, name, () => void (seen.volatile = true));
   }
 }

@@ -48,10 +48,15 @@ export function restoreEnv(): void {
 }
 
 export function replaceEnv(variables: Variables): void {
-  for (const name of Object.keys({ ...values, ...variables })) if (values[name] !== variables[name]) assign(name, variables[name]);
+  for (const name of Object.keys({ ...values, ...variables }))
+    if (values[name] !== variables[name]) assign(name, variables[name]);
 }
 
 /** The variables that the running code has set. */
 export function envChanges(): Record<string, string> {
-  return Object.fromEntries([...changed].flatMap(([name, before]) => (values[name] === undefined || values[name] === before ? [] : [[name, values[name]]])));
+  return Object.fromEntries(
+    [...changed].flatMap(([name, before]) =>
+      values[name] === undefined || values[name] === before ? [] : [[name, values[name]]],
+    ),
+  );
 }

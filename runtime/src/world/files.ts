@@ -21,7 +21,8 @@ function absolute(target: unknown): string | undefined {
 }
 
 function isMade(file: string): boolean {
-  for (let folder = file; seen.made.size > 0 && folder !== "/"; folder = dirname(folder)) if (seen.made.has(folder)) return true;
+  for (let folder = file; seen.made.size > 0 && folder !== "/"; folder = dirname(folder))
+    if (seen.made.has(folder)) return true;
   return false;
 }
 
@@ -90,7 +91,8 @@ export function watchFiles(stat: Aspect): void {
       precede(fs.promises, name, hook);
     }
   }
-  for (const realpath of [fs.realpath, fs.realpathSync]) precede(realpath, "native", (target) => reading("kind", target));
+  for (const realpath of [fs.realpath, fs.realpathSync])
+    precede(realpath, "native", (target) => reading("kind", target));
   watchTemporaryFolders();
 }
 
@@ -106,7 +108,11 @@ function watchTemporaryFolders(): void {
       ownFs.mkdtemp(prefix, rest[0] as never, (error, folder) => callback(error, error ? folder : made(folder)));
     },
   });
-  for (const [holder, name] of [[fs, "mkdtemp"], [fs, "mkdtempSync"], [fs.promises, "mkdtemp"]] as const) {
+  for (const [holder, name] of [
+    [fs, "mkdtemp"],
+    [fs, "mkdtempSync"],
+    [fs.promises, "mkdtemp"],
+  ] as const) {
     precede(holder, name, (prefix: string) => writing(`${prefix}XXXXXX`));
   }
 }

@@ -1,6 +1,14 @@
 // Puts shared objects back as they were: globals, built-in modules, prototypes and the test API.
 
-const { defineProperty, deleteProperty, getOwnPropertyDescriptor, getPrototypeOf, isExtensible, ownKeys, setPrototypeOf } = Reflect;
+const {
+  defineProperty,
+  deleteProperty,
+  getOwnPropertyDescriptor,
+  getPrototypeOf,
+  isExtensible,
+  ownKeys,
+  setPrototypeOf,
+} = Reflect;
 const { is } = Object;
 
 interface Snapshot {
@@ -62,12 +70,19 @@ export function restore(): boolean {
 }
 
 function restoreOne({ target, prototype, extensible, keys, descriptors }: Snapshot): boolean {
-  let isClean = isExtensible(target) === extensible && (getPrototypeOf(target) === prototype || setPrototypeOf(target, prototype));
+  let isClean =
+    isExtensible(target) === extensible && (getPrototypeOf(target) === prototype || setPrototypeOf(target, prototype));
   for (let index = 0; index < keys.length; index++) {
     const was = descriptors[index];
     const now = getOwnPropertyDescriptor(target, keys[index]);
     const isSame = now && is(now.value, was.value) && now.get === was.get && now.set === was.set;
-    if (isSame && now.writable === was.writable && now.configurable === was.configurable && now.enumerable === was.enumerable) continue;
+    if (
+      isSame &&
+      now.writable === was.writable &&
+      now.configurable === was.configurable &&
+      now.enumerable === was.enumerable
+    )
+      continue;
     if (!defineProperty(target, keys[index], was)) isClean = false;
   }
   const present = ownKeys(target);
@@ -89,7 +104,8 @@ export function watchGlobals(): void {
     if (get && key !== "process") defineProperty(globalThis, key, { ...descriptor, get: watchedOnFirstUse(get) });
   }
   const iterator = getPrototypeOf([].values()) as object;
-  for (const hidden of [getPrototypeOf(Uint8Array), iterator, getPrototypeOf(iterator), process, process.versions]) watchValue(hidden);
+  for (const hidden of [getPrototypeOf(Uint8Array), iterator, getPrototypeOf(iterator), process, process.versions])
+    watchValue(hidden);
   watchWithClasses(Intl);
   watch(globalThis);
 }

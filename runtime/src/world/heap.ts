@@ -9,7 +9,8 @@ export class Heap<T extends { due: number; order: number }> {
   add(item: T): void {
     const { items } = this;
     let index = items.length;
-    for (let parent; index > 0 && precedes(item, items[(parent = (index - 1) >> 1)]); index = parent) items[index] = items[parent];
+    for (let parent; index > 0 && precedes(item, items[(parent = (index - 1) >> 1)]); index = parent)
+      items[index] = items[parent];
     items[index] = item;
   }
 

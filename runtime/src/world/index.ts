@@ -39,11 +39,19 @@ export function createWorld(hooks: Hooks): void {
   installCalendar(hooks.isIncidental);
   captureOutput(hooks.currentKey);
   process.exit = (code) => {
-    throw errorOf({ message: `process.exit unexpectedly called with "${code}"`, hint: "mock process.exit, or throw instead" });
+    throw errorOf({
+      message: `process.exit unexpectedly called with "${code}"`,
+      hint: "mock process.exit, or throw instead",
+    });
   };
   Object.assign(Module, { createRequire: hooks.createRequire });
-  Object.assign(process, { getBuiltinModule: (id: string) => (Module.isBuiltin(id) ? builtin(id.replace(/^(node:)?/, "node:")) : undefined) });
-  for (const [event, kind] of [["uncaughtException", "uncaught exception"], ["unhandledRejection", "unhandled rejection"]]) {
+  Object.assign(process, {
+    getBuiltinModule: (id: string) => (Module.isBuiltin(id) ? builtin(id.replace(/^(node:)?/, "node:")) : undefined),
+  });
+  for (const [event, kind] of [
+    ["uncaughtException", "uncaught exception"],
+    ["unhandledRejection", "unhandled rejection"],
+  ]) {
     // A test that listens for these itself has handled them.
     process.on(event, (error) => process.listenerCount(event) === 1 && hooks.onUnhandled(error, kind));
   }
@@ -60,7 +68,8 @@ export function builtin(id: string): unknown {
   builtins.set(id, module);
   watchWithClasses(module);
   if (id === "node:fs") watchValue(module.promises);
-  for (const key of ["globalAgent", "defaultMaxListeners"]) if (Object.hasOwn(module, key)) hidden.push([module, key, module[key]]);
+  for (const key of ["globalAgent", "defaultMaxListeners"])
+    if (Object.hasOwn(module, key)) hidden.push([module, key, module[key]]);
   return module;
 }
 

@@ -6,9 +6,13 @@ import type { Stream } from "../protocol";
 let streams: Partial<Record<Stream, NodeJS.WritableStream>> = {};
 
 export function captureOutput(currentKey: () => string | null): void {
-  const print = (stream: Stream, text: string): void => send({ kind: "printed", key: currentKey(), output: { stream, text } });
+  const print = (stream: Stream, text: string): void =>
+    send({ kind: "printed", key: currentKey(), output: { stream, text } });
   const sink = (stream: Stream): NodeJS.WritableStream => ({ write: (text: string) => print(stream, text) }) as never;
-  globalThis.console = Object.assign(new Console({ stdout: sink("stdout"), stderr: sink("stderr"), ignoreErrors: false, colorMode: false }), { Console });
+  globalThis.console = Object.assign(
+    new Console({ stdout: sink("stdout"), stderr: sink("stderr"), ignoreErrors: false, colorMode: false }),
+    { Console },
+  );
 
   function open(stream: Stream): NodeJS.WritableStream {
     const { Writable } = require("node:stream") as typeof import("node:stream");
@@ -16,7 +20,11 @@ export function captureOutput(currentKey: () => string | null): void {
     return Object.assign(writable, { fd: stream === "stdout" ? 1 : 2, _isStdio: true });
   }
   for (const stream of ["stdout", "stderr"] as const) {
-    Object.defineProperty(process, stream, { get: () => (streams[stream] ??= open(stream)), enumerable: true, configurable: true });
+    Object.defineProperty(process, stream, {
+      get: () => (streams[stream] ??= open(stream)),
+      enumerable: true,
+      configurable: true,
+    });
   }
 }
 

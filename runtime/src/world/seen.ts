@@ -27,7 +27,11 @@ class Observation {
     if (this.blocked) throw refusal();
     if (this.effects.size < 20 || this.sandbox) this.effects.set(JSON.stringify(effect), effect);
     if (!this.sandbox || "addon" in effect) return;
-    if ("network" in effect && this.sandbox.some((host) => effect.network === host || effect.network.replace(/:\d+$/, "") === host)) return;
+    if (
+      "network" in effect &&
+      this.sandbox.some((host) => effect.network === host || effect.network.replace(/:\d+$/, "") === host)
+    )
+      return;
     this.blocked = true;
     throw refusal();
   }
@@ -46,7 +50,11 @@ export function observeAfresh(root: string, sandbox: string[] | null): void {
 }
 
 /** Calls `before` with the receiver and arguments ahead of each call of a method. */
-export function precede<T extends object>(holder: T, name: string, before: (this: T, ...values: never[]) => void): void {
+export function precede<T extends object>(
+  holder: T,
+  name: string,
+  before: (this: T, ...values: never[]) => void,
+): void {
   const original: unknown = Reflect.get(holder, name);
   if (typeof original !== "function") return;
   function hooked(this: T, ...values: never[]): unknown {

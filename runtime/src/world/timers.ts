@@ -11,10 +11,11 @@ const numbered = new Map<number, Timeout>();
 let lastNumber = 0;
 
 class Timeout extends AsyncResource {
-  #appointment?: Appointment;
-  #number?: number;
-  #isHeld = true;
-  readonly #values: unknown[];
+  // Frameworks keep timers behind proxies, through which truly private fields cannot be read.
+  private _appointment?: Appointment;
+  private _number?: number;
+  private _isHeld = true;
+  private readonly _values: unknown[];
   // Libraries recognise Node's timers by these names.
   _destroyed = false;
 
@@ -25,46 +26,46 @@ class Timeout extends AsyncResource {
     values: unknown[],
   ) {
     super("Timeout");
-    this.#values = values;
+    this._values = values;
     this.refresh();
   }
 
   refresh(): this {
-    if (this.#appointment) this.#appointment.keep = undefined;
+    if (this._appointment) this._appointment.keep = undefined;
     if (!this._onTimeout) return this;
     this._destroyed = false;
-    this.#appointment = schedule(this._idleTimeout, () => {
+    this._appointment = schedule(this._idleTimeout, () => {
       const callback = this._onTimeout;
       if (this._repeat === null) this._destroyed = true;
       else this.refresh();
-      if (callback) this.runInAsyncScope(callback, this, ...this.#values);
+      if (callback) this.runInAsyncScope(callback, this, ...this._values);
     });
     return this;
   }
 
   close(): this {
     [this._onTimeout, this._destroyed] = [null, true];
-    if (this.#number) numbered.delete(this.#number);
+    if (this._number) numbered.delete(this._number);
     return this.refresh();
   }
 
   ref(): this {
-    this.#isHeld = true;
+    this._isHeld = true;
     return this;
   }
 
   unref(): this {
-    this.#isHeld = false;
+    this._isHeld = false;
     return this;
   }
 
   hasRef(): boolean {
-    return this.#isHeld;
+    return this._isHeld;
   }
 
   [Symbol.toPrimitive](): number {
-    numbered.set((this.#number ??= ++lastNumber), this);
-    return this.#number;
+    numbered.set((this._number ??= ++lastNumber), this);
+    return this._number;
   }
 
   [Symbol.dispose](): void {
@@ -128,7 +129,12 @@ promises.scheduler.wait = (delay, options) => sleep(delay, undefined, options);
 
 AbortSignal.timeout = (delay) => {
   const controller = new AbortController();
-  start(() => controller.abort(new DOMException("The operation was aborted due to timeout", "TimeoutError")), delay, false, []);
+  start(
+    () => controller.abort(new DOMException("The operation was aborted due to timeout", "TimeoutError")),
+    delay,
+    false,
+    [],
+  );
   return controller.signal;
 };
 

@@ -53,7 +53,14 @@ impl Canceller {
 
 impl Client {
     pub fn new(root: PathBuf, uses_server: bool) -> Result<Self, Failure> {
-        Ok(Self { root, install: Install::find()?, uses_server, channel: None, canceller: Canceller::default(), local: None })
+        Ok(Self {
+            root,
+            install: Install::find()?,
+            uses_server,
+            channel: None,
+            canceller: Canceller::default(),
+            local: None,
+        })
     }
 
     pub fn canceller(&self) -> Canceller {
@@ -66,7 +73,9 @@ impl Client {
         let mut hear_once = |response: Response| {
             let is_news = match &response {
                 Response::Event(Event::RunStarted(_)) => !std::mem::replace(&mut has_started, true),
-                Response::Event(Event::FileFinished(file)) => finished.insert(greenroom_disk::hash_of((&file.project, &file.path))),
+                Response::Event(Event::FileFinished(file)) => {
+                    finished.insert(greenroom_disk::hash_of((&file.project, &file.path)))
+                }
                 _ => true,
             };
             is_news.then(|| hear(response));
@@ -77,7 +86,9 @@ impl Client {
             self.uses_server &= tries <= TRIES;
             match self.try_request(request, &mut hear_once) {
                 Ok(failure) => return failure.map_or(Ok(()), Err),
-                Err(error) if !self.uses_server => return Err(Failure::new("InternalError", format!("the engine stopped: {error}"))),
+                Err(error) if !self.uses_server => {
+                    return Err(Failure::new("InternalError", format!("the engine stopped: {error}")));
+                }
                 Err(_) => self.channel = None,
             }
         }
@@ -121,7 +132,8 @@ impl Client {
             if server.as_mut().is_none_or(|server| !matches!(server.try_wait(), Ok(None))) {
                 let mut command = Command::new(&self.install.program);
                 command.arg("serve").arg(&self.root).env_clear().current_dir("/");
-                server = Some(os::spawn_detached(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()))?);
+                server =
+                    Some(os::spawn_detached(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()))?);
             }
             std::thread::sleep(Duration::from_micros(500));
         }

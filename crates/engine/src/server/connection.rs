@@ -34,7 +34,15 @@ pub struct Shared {
 
 impl Shared {
     pub fn new(root: PathBuf, install: Install, stop: Option<Sender<()>>) -> Self {
-        Self { root, install, engine: Mutex::default(), running: Mutex::default(), disk: Arc::default(), closed: AtomicBool::new(false), stop }
+        Self {
+            root,
+            install,
+            engine: Mutex::default(),
+            running: Mutex::default(),
+            disk: Arc::default(),
+            closed: AtomicBool::new(false),
+            stop,
+        }
     }
 
     /// Ends the current run and every process.
@@ -44,7 +52,11 @@ impl Shared {
         self.engine.lock().take();
     }
 
-    fn with_engine<T>(&self, caller: &Caller, work: impl FnOnce(&mut Engine) -> Result<T, Failure>) -> Result<T, Failure> {
+    fn with_engine<T>(
+        &self,
+        caller: &Caller,
+        work: impl FnOnce(&mut Engine) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
         let node = Node::find(caller)?;
         let mut slot = self.engine.lock();
         if self.closed.load(Ordering::SeqCst) {
@@ -55,7 +67,8 @@ impl Shared {
         catch_unwind(AssertUnwindSafe(|| work(engine))).unwrap_or_else(|panic| {
             slot.take();
             let reason = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            let failure = Failure::new("InternalError", format!("greenroom failed: {}", reason.unwrap_or("a thread panicked")));
+            let failure =
+                Failure::new("InternalError", format!("greenroom failed: {}", reason.unwrap_or("a thread panicked")));
             Err(failure.hint("this is a bug in greenroom; the next command starts afresh"))
         })
     }
@@ -78,7 +91,12 @@ struct Connection<'c> {
 
 impl Connection<'_> {
     fn serve(shared: &Shared, stream: UnixStream) -> std::io::Result<()> {
-        let mut connection = Connection { shared, out: BufWriter::with_capacity(64 << 10, stream.try_clone()?), is_watching: false, seen: None };
+        let mut connection = Connection {
+            shared,
+            out: BufWriter::with_capacity(64 << 10, stream.try_clone()?),
+            is_watching: false,
+            seen: None,
+        };
         let mut incoming = Channel::new(stream);
         // This greeting never changes, so that any build can tell that it has met another.
         let is_same_build = incoming.receive()?.0 == shared.install.build.to_le_bytes();
@@ -120,12 +138,19 @@ impl Connection<'_> {
                     if run.watching && (!std::mem::replace(&mut self.is_watching, true) || engine.watchers == 0) {
                         engine.watchers += 1;
                     }
-                    let mut emit = |events: &[Event]| _ = respond(&mut self.out, events.iter().cloned().map(Response::Event));
-                    engine.run(&caller, &run, &mut Audience { emit: &mut emit, cancelled: &cancelled, seen: &mut self.seen })
+                    let mut emit =
+                        |events: &[Event]| _ = respond(&mut self.out, events.iter().cloned().map(Response::Event));
+                    engine.run(
+                        &caller,
+                        &run,
+                        &mut Audience { emit: &mut emit, cancelled: &cancelled, seen: &mut self.seen },
+                    )
                 });
             }
             Request::Status(caller) => Response::Status(shared.with_engine(&caller, |engine| engine.status(&caller))?),
-            Request::Why(caller, subject) => Response::Why(shared.with_engine(&caller, |engine| engine.why(&caller, &subject))?),
+            Request::Why(caller, subject) => {
+                Response::Why(shared.with_engine(&caller, |engine| engine.why(&caller, &subject))?)
+            }
             Request::Folders => {
                 let mut folders = shared.disk.lock().folders();
                 folders.insert(shared.root.clone());
@@ -147,11 +172,13 @@ fn listen(mut incoming: Channel, requests: &Sender<(Request, Arc<AtomicBool>)>, 
             Request::Cancel => cancelled.store(true, Ordering::Relaxed),
             Request::Interrupt(paths) => {
                 // The snapshots that a run writes are not saves that overtake it.
-                let is_overtaken = |path: &PathBuf| path.extension().is_none_or(|it| it != "snap") && disk.lock().has_changed(path);
+                let is_overtaken =
+                    |path: &PathBuf| path.extension().is_none_or(|it| it != "snap") && disk.lock().has_changed(path);
                 cancelled.fetch_or(!updates_snapshots && paths.iter().any(is_overtaken), Ordering::Relaxed);
             }
             request => {
-                (cancelled, updates_snapshots) = (Arc::default(), matches!(&request, Request::Run(_, run) if run.update_snapshots));
+                (cancelled, updates_snapshots) =
+                    (Arc::default(), matches!(&request, Request::Run(_, run) if run.update_snapshots));
                 let _ = requests.send((request, cancelled.clone()));
             }
         }

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use greenroom_protocol::{Dialect, Format};
+use greenroom_protocol::Format;
 use oxc::semantic::SymbolId;
 use oxc::span::Span;
 use oxc::syntax::identifier::is_identifier_name;
@@ -58,7 +58,8 @@ fn read(view: &(u32, u32)) -> String {
 /// The statements that evaluate one request and read from it.
 pub fn import(tree: &Tree, request: u32) -> String {
     let reads: String = tree.views.range((request, 0)..(request + 1, 0)).map(read).collect();
-    let star = if tree.linkage.stars.contains(&request) { format!("__gr.exportAll({request});") } else { String::new() };
+    let star =
+        if tree.linkage.stars.contains(&request) { format!("__gr.exportAll({request});") } else { String::new() };
     format!("yield {request};{reads}{star}")
 }
 
@@ -71,7 +72,8 @@ impl Assignments {
         let mut assignments = FxHashMap::<_, String>::default();
         for (name, export) in &tree.linkage.exports {
             let Export::Local(symbol) = *export else { continue };
-            let is_fixed = !tree.scoping.symbol_is_mutated(symbol) && tree.scoping.symbol_redeclarations(symbol).is_empty();
+            let is_fixed =
+                !tree.scoping.symbol_is_mutated(symbol) && tree.scoping.symbol_redeclarations(symbol).is_empty();
             if is_fixed && top_level.contains(&symbol) {
                 let statements = assignments.entry(symbol).or_default();
                 if !tree.scoping.symbol_flags(symbol).is_function() {
@@ -113,7 +115,9 @@ fn link(tree: &Tree, rewritten: &Rewritten) -> String {
     line += &namespace(tree);
     line += "yield;";
     // Hoisted mocks need `vi` or `jest`, so those come before them.
-    let is_api = |request: &u32| matches!(tree.linkage.specifiers[*request as usize].as_str(), "vitest" | "greenroom" | "@jest/globals");
+    let is_api = |request: &u32| {
+        matches!(tree.linkage.specifiers[*request as usize].as_str(), "vitest" | "greenroom" | "@jest/globals")
+    };
     let (api, rest): (Vec<_>, Vec<_>) = (0..tree.linkage.specifiers.len() as u32).partition(is_api);
     line.extend(api.iter().map(|request| import(tree, *request)));
     line += &rewritten.first;
@@ -137,10 +141,6 @@ pub fn wrap(tree: &Tree, format: Format, rewritten: &Rewritten) -> String {
         supplied.extend(["require", "module", "exports", "__filename", "__dirname"]);
     }
     supplied.retain(|name| tree.names_global(name));
-    // Testing Library moves fake timers only if it finds a `jest` to move them with.
-    if input.dialect == Some(Dialect::Vitest) && input.id.contains("/node_modules/@testing-library/") {
-        supplied.push("jest");
-    }
     code.extend(supplied.iter().map(|name| format!("var {name}=__gr.{name};")));
     let _ = match format {
         Format::Module => {

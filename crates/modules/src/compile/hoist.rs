@@ -52,5 +52,6 @@ pub fn mocking_call<'c>(call: &'c CallExpression, tree: &Tree) -> Option<(Dialec
         _ => return None,
     };
     // A dependency that was parsed without scopes has no mocks to hoist.
-    (tree.input.probes.is_some() || !tree.linkage.specifiers.is_empty()).then(|| (dialect, member.property.name.as_str()))
+    (tree.input.probes.is_some() || !tree.linkage.specifiers.is_empty())
+        .then(|| (dialect, member.property.name.as_str()))
 }

@@ -25,7 +25,9 @@ pub enum Export {
     Local(SymbolId),
     Import(Import),
     /// `export default` with no name of its own.
-    Anonymous { hoisted: bool },
+    Anonymous {
+        hoisted: bool,
+    },
 }
 
 impl Linkage {
@@ -86,7 +88,9 @@ impl Linkage {
             Statement::ExportAllDeclaration(export) => {
                 let request = self.request(&export.source);
                 match &export.exported {
-                    Some(name) => self.exports.push((name.name().to_string(), Export::Import(Import { request, name: None }))),
+                    Some(name) => {
+                        self.exports.push((name.name().to_string(), Export::Import(Import { request, name: None })))
+                    }
                     None => self.stars.push(request),
                 }
             }

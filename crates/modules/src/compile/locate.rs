@@ -26,7 +26,8 @@ pub struct Locator {
 impl Locator {
     pub fn new(input: &Input) -> Option<Self> {
         let mut product = compile_fully(input, true).ok()?;
-        let (lowered, own) = product.lowered.take().map_or_else(|| (input.source.clone(), None), |it| (it.code, it.map));
+        let (lowered, own) =
+            product.lowered.take().map_or_else(|| (input.source.clone(), None), |it| (it.code, it.map));
         let plugin = input.generated.iter().flatten().filter_map(|json| SourceMap::from_json_string(json).ok());
         let maps = own.into_iter().chain(plugin.map(SourceMap::into_owned)).collect();
         Some(Self { product, file: input.path().to_owned(), maps, lowered })
@@ -35,7 +36,8 @@ impl Locator {
     /// Takes a position as V8 reports it.
     pub fn locate(&self, line: u32, column: u32) -> (Frame, Option<Anchor>) {
         let body = self.product.compiled.code.split_once('\n').map_or("", |(_, body)| body);
-        let lowered = self.product.edits.original(offset(body, line.saturating_sub(1), column.saturating_sub(1))) as u32;
+        let lowered =
+            self.product.edits.original(offset(body, line.saturating_sub(1), column.saturating_sub(1))) as u32;
         (self.frame(lowered), self.anchor(lowered))
     }
 

@@ -80,7 +80,8 @@ fn transform_options(language: &Language) -> TransformOptions {
     (jsx.jsx_plugin, jsx.development, jsx.throw_if_namespace) = (true, false, false);
     (jsx.display_name_plugin, jsx.jsx_self_plugin, jsx.jsx_source_plugin) = (false, false, false);
     if wanted.classic == Some(true) {
-        (jsx.runtime, jsx.pragma, jsx.pragma_frag) = (JsxRuntime::Classic, wanted.factory.clone(), wanted.fragment.clone());
+        (jsx.runtime, jsx.pragma, jsx.pragma_frag) =
+            (JsxRuntime::Classic, wanted.factory.clone(), wanted.fragment.clone());
         if let Some(factory) = &wanted.factory {
             options.typescript.jsx_pragma = factory.clone().into();
         }

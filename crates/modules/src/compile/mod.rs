@@ -17,7 +17,7 @@ mod survey;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use greenroom_protocol::{Dialect, Failure, Format, How};
+use greenroom_protocol::{Failure, Format, How};
 use oxc::allocator::Allocator;
 use oxc::ast::ast::Program;
 use oxc::diagnostics::Diagnostics;
@@ -40,7 +40,6 @@ pub struct Input {
     pub source: String,
     /// Present where the source is not the file's own text: the map back to it, if there is one.
     pub generated: Option<Option<String>>,
-    pub dialect: Option<Dialect>,
     pub external: bool,
     /// Whether Node would load it as an ES module.
     pub node_interop: bool,
@@ -85,7 +84,10 @@ struct Product {
 fn compile_fully(input: &Input, with_map: bool) -> Result<Product, Failure> {
     let is_plain = input.generated.is_some() || matches!(extension(input.path()), "js" | "mjs" | "cjs" | "");
     // Most dependencies are ready as they are. One that is not, such as one with JSX, takes the long way.
-    if is_plain && input.probes.is_none() && let Ok(product) = wrap(input, None) {
+    if is_plain
+        && input.probes.is_none()
+        && let Ok(product) = wrap(input, None)
+    {
         return Ok(product);
     }
     wrap(input, Some(lower::lower(input, with_map)?))
@@ -105,7 +107,9 @@ fn wrap(input: &Input, lowered: Option<lower::Lowered>) -> Result<Product, Failu
     };
     let linkage = Linkage::of(program, &scoping);
     let tree = Tree { program, scoping: &scoping, views: header::views(&linkage), linkage, input };
-    let is_script = input.probes.is_none() || input.id.ends_with(".cjs") || ["module", "exports"].iter().any(|it| tree.names_global(it));
+    let is_script = input.probes.is_none()
+        || input.id.ends_with(".cjs")
+        || ["module", "exports"].iter().any(|it| tree.names_global(it));
     let format = if has_module_syntax || !is_script { Format::Module } else { Format::Script };
     let sketch = input.probes.as_ref().map(|_| outline::sketch(&tree));
     let rewritten = rewrite::rewrite(&tree, sketch.as_ref().map(|sketch| &sketch.functions));

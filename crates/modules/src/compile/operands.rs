@@ -7,10 +7,16 @@ use super::Tree;
 use super::linkage::symbol_of;
 
 /// The condition of a call of greenroom's `assert`.
-pub fn condition<'c, 'a>(call: &'c CallExpression<'a>, tree: &Tree, in_source_tests: bool) -> Option<&'c Expression<'a>> {
+pub fn condition<'c, 'a>(
+    call: &'c CallExpression<'a>,
+    tree: &Tree,
+    in_source_tests: bool,
+) -> Option<&'c Expression<'a>> {
     let Expression::Identifier(callee) = &call.callee else { return None };
     let is_ours = match tree.linkage.imports.get(&symbol_of(callee, tree.scoping)?) {
-        Some(import) => import.name.as_deref() == Some("assert") && tree.linkage.specifiers[import.request as usize] == "greenroom",
+        Some(import) => {
+            import.name.as_deref() == Some("assert") && tree.linkage.specifiers[import.request as usize] == "greenroom"
+        }
         None => in_source_tests && callee.name == "assert",
     };
     call.arguments.first()?.as_expression().filter(|_| is_ours)
@@ -20,12 +26,16 @@ pub fn condition<'c, 'a>(call: &'c CallExpression<'a>, tree: &Tree, in_source_te
 pub fn operands(condition: &Expression, found: &mut Vec<Span>) {
     match condition {
         Expression::ParenthesizedExpression(inner) => operands(&inner.expression, found),
-        Expression::UnaryExpression(unary) if unary.operator == UnaryOperator::LogicalNot => operands(&unary.argument, found),
+        Expression::UnaryExpression(unary) if unary.operator == UnaryOperator::LogicalNot => {
+            operands(&unary.argument, found)
+        }
         Expression::LogicalExpression(logical) => {
             operands(&logical.left, found);
             operands(&logical.right, found);
         }
-        Expression::BinaryExpression(binary) => [&binary.left, &binary.right].into_iter().for_each(|side| value(side, found)),
+        Expression::BinaryExpression(binary) => {
+            [&binary.left, &binary.right].into_iter().for_each(|side| value(side, found))
+        }
         Expression::CallExpression(call) => {
             // A value is a better witness than the `false` that a predicate made of it.
             if let Expression::StaticMemberExpression(member) = &call.callee {

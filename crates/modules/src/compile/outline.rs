@@ -181,7 +181,8 @@ impl<'a> Sketcher<'_, 'a> {
                         };
                         let is_single = |symbol: &SymbolId| self.tree.scoping.symbol_redeclarations(*symbol).is_empty();
                         let owner = value.and(symbol).filter(is_single).map(Some);
-                        let part = self.declaration(owner, declarator.span, |this| this.visit_variable_declarator(declarator));
+                        let part =
+                            self.declaration(owner, declarator.span, |this| this.visit_variable_declarator(declarator));
                         self.mix(part, variables.kind.as_str());
                         symbol.into_iter().for_each(|symbol| purity.declare(symbol, value));
                     }
@@ -225,7 +226,9 @@ impl<'a> Sketcher<'_, 'a> {
             self.parts[Outline::EXPORTS as usize].needs.push(Need::Part(self.current));
         }
         self.mix(Outline::IMPORT, &linkage.stars);
-        self.parts[Outline::EXPORTS as usize].needs.extend(linkage.stars.iter().map(|&request| Need::Namespace { request }));
+        self.parts[Outline::EXPORTS as usize]
+            .needs
+            .extend(linkage.stars.iter().map(|&request| Need::Namespace { request }));
         exports
     }
 

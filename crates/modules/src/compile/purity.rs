@@ -36,7 +36,9 @@ impl<'t> Purity<'t> {
         let is_pure = match expression {
             Expression::NumericLiteral(_) | Expression::StringLiteral(_) => return Some(Pure::Plain),
             Expression::ParenthesizedExpression(inner) => return self.of(&inner.expression),
-            Expression::TemplateLiteral(template) => return template.expressions.iter().all(plain).then_some(Pure::Plain),
+            Expression::TemplateLiteral(template) => {
+                return template.expressions.iter().all(plain).then_some(Pure::Plain);
+            }
             Expression::BinaryExpression(binary) if binary.operator.is_arithmetic() || binary.operator.is_bitwise() => {
                 return (plain(&binary.left) && plain(&binary.right)).then_some(Pure::Plain);
             }
@@ -52,7 +54,9 @@ impl<'t> Purity<'t> {
                 array.elements.iter().all(|element| element.as_expression().is_some_and(|it| self.of(it).is_some()))
             }
             Expression::ObjectExpression(object) => object.properties.iter().all(|property| match property {
-                ObjectPropertyKind::ObjectProperty(property) => !property.computed && self.of(&property.value).is_some(),
+                ObjectPropertyKind::ObjectProperty(property) => {
+                    !property.computed && self.of(&property.value).is_some()
+                }
                 ObjectPropertyKind::SpreadProperty(_) => false,
             }),
             Expression::ClassExpression(class) => self.class(class),
@@ -65,7 +69,8 @@ impl<'t> Purity<'t> {
         let is_inert = |element: &ClassElement| match element {
             ClassElement::MethodDefinition(method) => !method.computed && method.decorators.is_empty(),
             ClassElement::PropertyDefinition(field) => {
-                let value_is_inert = !field.r#static || field.value.as_ref().is_none_or(|value| self.of(value).is_some());
+                let value_is_inert =
+                    !field.r#static || field.value.as_ref().is_none_or(|value| self.of(value).is_some());
                 !field.computed && field.decorators.is_empty() && value_is_inert
             }
             _ => false,

@@ -69,7 +69,8 @@ impl<'a> Rewriter<'_, 'a> {
         self.statement_start = span.start;
         if let Some(source) = source_of(statement) {
             let request = self.tree.linkage.request(source);
-            let in_place = if self.tree.input.imports_in_place { header::import(self.tree, request) } else { String::new() };
+            let in_place =
+                if self.tree.input.imports_in_place { header::import(self.tree, request) } else { String::new() };
             return self.out.edits.replace(span, format!(";{in_place}"));
         }
         let after = assignments.after(&declared(statement));
@@ -195,12 +196,18 @@ impl<'a> Visit<'a> for Rewriter<'_, 'a> {
     fn visit_identifier_reference(&mut self, identifier: &IdentifierReference<'a>) {
         if let Some(property) = self.import_behind(identifier) {
             self.out.edits.replace(identifier.span, property);
+        } else if identifier.name == "jest" && self.tree.input.id.contains("/node_modules/@testing-library/") {
+            // Testing Library moves fake timers only if it finds a `jest` to move them with.
+            self.out.edits.replace(identifier.span, "__gr.jest");
         }
     }
 
     fn visit_object_property(&mut self, property: &ObjectProperty<'a>) {
         match &property.value {
-            Expression::Identifier(name) if property.shorthand && let Some(value) = self.import_behind(name) => {
+            Expression::Identifier(name)
+                if property.shorthand
+                    && let Some(value) = self.import_behind(name) =>
+            {
                 self.out.edits.insert(name.span.end, format!(":{value}"));
             }
             _ => walk::walk_object_property(self, property),
