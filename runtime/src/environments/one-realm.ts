@@ -2,7 +2,7 @@
 // fails and V8 starts cold. Windows are plain objects instead, and a page's scripts run beside the tests.
 import vm from "node:vm";
 
-const evaluate = eval;
+const evaluate = eval; // oxlint-disable-line no-eval -- running a page's scripts is the point
 const contexts = new WeakSet<object>();
 
 export const oneRealm = {

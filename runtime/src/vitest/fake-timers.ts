@@ -1,4 +1,6 @@
 // The one fake clock behind `vi`, `jest` and `clock`.
+import timers from "node:timers";
+import timerPromises from "node:timers/promises";
 import type { Clock, Config } from "@sinonjs/fake-timers";
 import { errorOf } from "../failure";
 import { library } from "../loader/library";
@@ -106,12 +108,15 @@ export class FakeTimers {
     this.useReal();
     const fakes = library("fake-timers").withGlobal(globalThis as never);
     const toFake = options.toFake ?? Object.keys(fakes.timers).filter((name) => !kept.includes(name));
+    // React's `act` takes its timer from `node:timers` to get a real one, and under Vitest and Jest it does.
+    const modules = [timers, timerPromises].map((module) => [module, Object.entries(module)] as const);
     this.clock = fakes.install({
       shouldClearNativeTimers: true,
       ...options,
       toFake,
       ignoreMissingTimers: true,
     } as Config);
+    for (const [module, real] of modules) for (const [name, value] of real) Reflect.set(module, name, value);
     this.kind = kind;
   }
 }
