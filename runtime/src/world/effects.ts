@@ -32,10 +32,11 @@ function watchSockets(module: typeof net): void {
   });
   precede(module.Socket.prototype, "connect", function (this: net.Socket, first: unknown, second: unknown) {
     const given = Array.isArray(first) ? first[0] : first;
-    const plain = Number.isNaN(Number(given))
-      ? { path: given }
-      : { port: given, host: typeof second === "string" ? second : undefined };
-    const { path, port, host } = (typeof given === "object" ? given : plain) as {
+    const plain = (): object =>
+      Number.isNaN(Number(given))
+        ? { path: given }
+        : { port: given, host: typeof second === "string" ? second : undefined };
+    const { path, port, host } = (typeof given === "object" ? given : plain()) as {
       path?: string;
       port?: number;
       host?: string;
