@@ -23,7 +23,8 @@ await build({
   format: "cjs",
   target: "node20.19",
   mainFields: ["module", "main"],
-  // Jest's utilities patch `fs` as they load, and only three small functions of theirs are needed.
-  alias: { "jest-util": at("src/jest/utilities.ts") },
+  alias: Object.fromEntries(
+    ["jest-util", "jest-message-util", "supports-color"].map((name) => [name, at("src/jest/utilities.ts")]),
+  ),
   logLevel: "warning",
 });

@@ -25,7 +25,11 @@ spy: number | null, updateSnapshots: boolean, namePattern: string | null,
 sandbox: Array<string> | null, };
 export type Dialect = "vitest" | "jest";
 export type Effect = { "process": string } | { "network": string } | { "write": string } | { "thread": string } | { "addon": string };
-export type Environment = { kind: EnvironmentKind, module: number, options: JsonValue, };
+export type Environment = { kind: EnvironmentKind, module: number, 
+/**
+ * For a custom environment of Jest's, the jsdom that its base class opens.
+ */
+jsdom: number | null, options: JsonValue, };
 export type EnvironmentKind = "jsdom" | "happy-dom" | "custom";
 export type Evaluated = { 
 /**
@@ -182,7 +186,15 @@ retry: JsonValue, maxConcurrency: number,
 /**
  * Vitest's `sequence`.
  */
-sequence: JsonValue, clearMocks: boolean, resetMocks: boolean, restoreMocks: boolean, resetModules: boolean, automock: boolean, unstubEnvs: boolean, unstubGlobals: boolean, 
+sequence: JsonValue, clearMocks: boolean, resetMocks: boolean, restoreMocks: boolean, resetModules: boolean, automock: boolean, 
+/**
+ * How many of the setup files run before Jest's `test` and `expect` exist.
+ */
+earlySetupFiles: number, 
+/**
+ * Whether the suite's own compiler makes exports that no spy can replace.
+ */
+sealedExports: boolean, unstubEnvs: boolean, unstubGlobals: boolean, 
 /**
  * Whether `.only` may be used; absent, it may outside CI.
  */

@@ -84,7 +84,10 @@ impl Engine {
             .chosen_sites(&run.projects)?
             .into_iter()
             .map(|site| {
-                let files = site.finder.lock().find(disk, &site.project);
+                let mut finder = site.finder.lock();
+                let files = finder.find(disk, &site.project);
+                site.graphs.iter().for_each(|graph| graph.set_mock_folders(&finder.mock_folders));
+                drop(finder);
                 (site, files)
             })
             .collect();

@@ -90,7 +90,12 @@ impl Site {
             }
             "jsdom" => (EnvironmentKind::Jsdom, self.named(launcher, &launcher.tools, name).ok()),
             "happy-dom" => (EnvironmentKind::HappyDom, self.named(launcher, &launcher.tools, name).ok()),
-            _ if is_jest || name == "edge-runtime" => {
+            _ if is_jest => {
+                let named = |name: &str| self.named(launcher, self.graph(file), name).ok();
+                let path = name.replace("<rootDir>", &self.project.settings.root);
+                (EnvironmentKind::Custom, named(&format!("jest-environment-{name}")).or_else(|| named(&path)))
+            }
+            "edge-runtime" => {
                 let failure =
                     Failure::new("ConfigError", format!("greenroom cannot honour the test environment `{name}`"));
                 return Err(failure
@@ -107,14 +112,20 @@ impl Site {
             let failure = Failure::new("ConfigError", format!("the test environment `{name}` is not installed"));
             failure.hint(format!("run `npm install --save-dev {name}`")).at(&file.path, 1, 1)
         })?;
-        let mut options =
-            self.project.environment_options.get(name).and_then(Value::as_object).cloned().unwrap_or_default();
+        let is_class = is_jest && kind == EnvironmentKind::Custom;
+        let jsdom = is_class.then(|| self.package(launcher, "jest-environment-jsdom", "jsdom")).flatten();
+        // Jest has one set of options for all environments.
+        let options = self.project.environment_options.get(if is_class { "jsdom" } else { name });
+        let mut options = options.and_then(Value::as_object).cloned().unwrap_or_default();
+        if is_class {
+            options.insert("$conditions".into(), self.graph(file).rules.conditions.clone().into());
+        }
         if let Some(json) = &file.environment_options {
             options.extend(serde_json::from_str::<serde_json::Map<_, _>>(json).map_err(|error| {
                 Failure::new("ConfigError", format!("the environment's options are not a JSON object: {error}"))
                     .at(&file.path, 1, 1)
             })?);
         }
-        Ok(Some(Environment { kind, module: module.handle, options: options.into() }))
+        Ok(Some(Environment { kind, module: module.handle, jsdom: jsdom.map(|it| it.handle), options: options.into() }))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use greenroom_disk::{Cache, Disk};
-use greenroom_protocol::{Failure, Handle, How};
+use greenroom_protocol::{Dialect, Failure, Handle, How};
 use oxc_resolver::ResolveError;
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
@@ -29,6 +29,21 @@ pub struct Graph {
     pub(crate) plugins: Option<Arc<dyn Plugins>>,
     resolvers: Resolvers,
     handles: Mutex<FxHashMap<String, Handle>>,
+    /// Folders whose files stand for the packages of the same names, outermost first.
+    pub(crate) mock_folders: RwLock<Vec<String>>,
+}
+
+impl Graph {
+    /// Jest takes mocks of packages from any `__mocks__` folder, and Vitest only from the root's.
+    pub fn set_mock_folders(&self, found: &[String]) {
+        let mut folders: Vec<_> = self.rules.mock_roots.iter().map(|root| format!("{root}/__mocks__")).collect();
+        if self.rules.dialect == Some(Dialect::Jest) {
+            folders.extend_from_slice(found);
+        }
+        folders.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        folders.dedup();
+        *self.mock_folders.write() = folders;
+    }
 }
 
 impl Modules {
@@ -49,7 +64,10 @@ impl Modules {
 
     pub fn graph(&self, name: String, rules: Rules, plugins: Option<Arc<dyn Plugins>>) -> Arc<Graph> {
         let resolvers = Resolvers::new(&self.resolver, &rules);
-        Arc::new(Graph { name, rules, plugins, resolvers, handles: Mutex::default() })
+        let graph =
+            Graph { name, rules, plugins, resolvers, handles: Mutex::default(), mock_folders: RwLock::default() };
+        graph.set_mock_folders(&[]);
+        Arc::new(graph)
     }
 
     /// Starts to see the disk as it is now. Must not be called while modules are being loaded.

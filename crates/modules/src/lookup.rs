@@ -29,15 +29,15 @@ impl Modules {
                 })
             }
             Lookup::PackageMocks { from } => {
-                Ok(from.graph.rules.mock_roots.iter().flat_map(|root| self.mocks_in(from, root)).collect())
+                Ok(from.graph.mock_folders.read().iter().flat_map(|folder| self.mocks_in(from, folder)).collect())
             }
             Lookup::Mock { from, specifier } => Ok(self.mock_for(from, specifier).map(by_id).into_iter().collect()),
             Lookup::Glob { from, patterns, base, query } => self.glob(from, patterns, base.as_deref(), query),
         }
     }
 
-    fn mocks_in(&self, from: &Module, root: &str) -> Matches {
-        let (folder, mut paths) = (format!("{root}/__mocks__/"), Vec::new());
+    fn mocks_in(&self, from: &Module, folder: &str) -> Matches {
+        let (folder, mut paths) = (format!("{folder}/"), Vec::new());
         walk(Path::new(&folder), &mut paths);
         paths.sort();
         let name = |path: &str| Some(path.strip_prefix(&folder)?.rsplit_once('.')?.0.to_owned());
@@ -46,16 +46,17 @@ impl Modules {
 
     fn mock_for(&self, from: &Module, specifier: &str) -> Option<Arc<Module>> {
         let resolve = |specifier: &str| self.resolve(&from.graph, &from.id, specifier, How::Import).ok();
+        let by_name = || {
+            let name = Some(specifier.trim_start_matches("node:")).filter(|name| !name.starts_with(['.', '/']))?;
+            from.graph.mock_folders.read().iter().find_map(|folder| resolve(&format!("{folder}/{name}")))
+        };
         match resolve(specifier).filter(|target| target.id.starts_with('/') && !is_dependency(&target.id)) {
             Some(target) => {
                 let (folder, name) = target.path().rsplit_once('/')?;
                 let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-                [name, stem].iter().find_map(|name| resolve(&format!("{folder}/__mocks__/{name}")))
+                [name, stem].iter().find_map(|name| resolve(&format!("{folder}/__mocks__/{name}"))).or_else(by_name)
             }
-            None => {
-                let name = specifier.trim_start_matches("node:");
-                from.graph.rules.mock_roots.iter().find_map(|root| resolve(&format!("{root}/__mocks__/{name}")))
-            }
+            None => by_name(),
         }
     }
 

@@ -244,7 +244,11 @@ impl Modules {
 
     fn language(&self, module: &Module) -> Result<Language, Failure> {
         let rules = &module.graph.rules;
-        let found = if module.file.is_some() { self.resolver.find_tsconfig(module.path()) } else { Ok(None) };
+        let found = match &rules.tsconfig {
+            Some(path) => self.resolver.resolve_tsconfig(path).map(Some),
+            None if module.file.is_some() => self.resolver.find_tsconfig(module.path()),
+            None => Ok(None),
+        };
         let tsconfig = found.map_err(|error| {
             Failure::new("ConfigError", format!("the tsconfig of {} cannot be read: {error}", module.path()))
         })?;
@@ -271,7 +275,10 @@ impl Modules {
             decorator_metadata,
             strict_null_checks: is_set(options.strict_null_checks.or(options.strict)),
             assign_class_fields: extension(module.path()).contains("ts")
-                && !options.use_define_for_class_fields.unwrap_or(!options.target.as_deref().is_some_and(is_old)),
+                && rules.assign_class_fields.or(options.use_define_for_class_fields.map(|defines| !defines)).unwrap_or(
+                    // TypeScript's own default target is old, and Vite's is new.
+                    options.target.as_deref().map_or(rules.imports_in_place, is_old),
+                ),
             keep_unused_imports: is_set(options.verbatim_module_syntax) || is_set(options.preserve_value_imports),
         })
     }

@@ -17,7 +17,14 @@ use crate::text::split_query;
 /// Imports that the runtime answers, whether or not such a package is installed.
 const SUPPLIED: [&str; 4] = ["greenroom", "vitest", "@jest/globals", "/@vite/client"];
 /// The same, but only for tests: these must be the very copies that `expect` and `test` use.
-const SUPPLIED_TO_TESTS: [&str; 4] = ["@vitest/expect", "@vitest/runner", "vitest/suite", "vitest/environments"];
+const SUPPLIED_TO_TESTS: [&str; 6] = [
+    "jest-environment-jsdom",
+    "jest-environment-node",
+    "@vitest/expect",
+    "@vitest/runner",
+    "vitest/suite",
+    "vitest/environments",
+];
 
 pub type Resolver = ResolverGeneric<Witness>;
 

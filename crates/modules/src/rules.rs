@@ -36,7 +36,11 @@ pub struct Rules {
     pub jsx: Jsx,
     /// Whether decorators are TypeScript's experimental ones and emit metadata, whatever tsconfig says.
     pub decorators: Option<(bool, bool)>,
-    /// Whether imports run where they are written, as they do in TypeScript's own CommonJS output.
+    /// Whether class fields are assigned and not defined, whatever tsconfig says.
+    pub assign_class_fields: Option<bool>,
+    /// The one tsconfig for all files, in place of the nearest to each.
+    pub tsconfig: Option<String>,
+    /// Whether imports run where they are written, and exports are read through `exports`, as in TypeScript's own CommonJS output.
     pub imports_in_place: bool,
     pub css: Css,
     pub foreign: Foreign,

@@ -40,6 +40,8 @@ pub fn settings(dialect: Dialect, root: &str) -> Settings {
         restore_mocks: false,
         reset_modules: false,
         automock: false,
+        early_setup_files: 0,
+        sealed_exports: false,
         unstub_envs: false,
         unstub_globals: false,
         allow_only: (dialect == Dialect::Jest).then_some(true),

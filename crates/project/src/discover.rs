@@ -43,6 +43,8 @@ pub struct TestFile {
 #[derive(Default)]
 pub struct Finder {
     folders: FxHashMap<PathBuf, Folder>,
+    /// The folders named `__mocks__` that the latest search came across.
+    pub mock_folders: Vec<String>,
 }
 
 struct Folder {
@@ -52,6 +54,7 @@ struct Folder {
     /// Stands for the listing, and the ignore files here and above.
     hash: Hash,
     children: Vec<PathBuf>,
+    mocks: Option<String>,
     files: Vec<Candidate>,
 }
 
@@ -78,6 +81,7 @@ impl Finder {
         let mut starts: Vec<&Path> = selection.folders.iter().chain(outside).map(Path::new).collect();
         starts.sort();
         starts.dedup_by(|inner, outer| inner.starts_with(outer));
+        self.mock_folders.clear();
         let mut search = Search { disk, project, ignores: Vec::new(), found: Vec::new() };
         starts.into_iter().for_each(|start| self.visit(start, 0, &mut search));
         search.found.sort_by(|a, b| a.path.cmp(&b.path));
@@ -104,6 +108,7 @@ impl Finder {
             }
             search.found.extend(candidate.verdict.as_ref().and_then(|(_, file)| file.clone()));
         }
+        self.mock_folders.extend(folder.mocks.clone());
         let has_ignore = folder.ignore.take().map(|ignore| search.ignores.push(ignore)).is_some();
         folder.children.iter().for_each(|child| self.visit(child, ignores_hash, search));
         folder.ignore = has_ignore.then(|| search.ignores.pop()).flatten();
@@ -122,7 +127,7 @@ impl Search<'_> {
         let is_ignored = |path: &Path| {
             self.ignores.iter().chain(&ignore).any(|it| it.matched_path_or_any_parents(path, false).is_ignore())
         };
-        let (mut children, mut files) = (Vec::new(), Vec::new());
+        let (mut children, mut files, mut mocks) = (Vec::new(), Vec::new(), None);
         for entry in path.read_dir().into_iter().flatten().flatten() {
             let path = entry.path();
             let (Some(text), Ok(kind)) = (path.to_str(), entry.file_type()) else { continue };
@@ -130,6 +135,9 @@ impl Search<'_> {
             let matches = |globs: &[Glob], patterns: &[Pattern]| {
                 globs.iter().any(|glob| glob.is_match(text)) || patterns.iter().any(|pattern| pattern.is_match(text))
             };
+            if name == "__mocks__" {
+                mocks = Some(text.to_owned());
+            }
             if matches!(name, "node_modules" | ".git" | ".greenroom")
                 || matches(&selection.exclude, &selection.exclude_patterns)
             {
@@ -145,7 +153,7 @@ impl Search<'_> {
             }
         }
         let ignore_file = ignore_file.map(|file| self.disk.watch(Aspect::Content, &file));
-        Folder { listing, ignore, ignore_file, hash: 0, children, files }
+        Folder { listing, ignore, ignore_file, hash: 0, children, mocks, files }
     }
 
     fn judge(&self, candidate: &Candidate, text: &str) -> Option<TestFile> {

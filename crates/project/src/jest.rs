@@ -2,20 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use greenroom_modules::{Alias, Foreign, Jsx, Pattern, Rules};
+use greenroom_modules::{Alias, Foreign, Pattern, Rules};
 use greenroom_protocol::{ConfigSource, Dialect, Failure, Settings};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::discover::Selection;
+use crate::jest_transforms::adopt;
 use crate::options::{Options, globs, join};
 use crate::{Project, defaults};
 
 /// Settings for reporting, watching, caching and coverage, and those that greenroom's one module system makes moot.
 const HARMLESS: &str = "cache cacheDirectory ci collectCoverageFrom coverageDirectory coveragePathIgnorePatterns \
     coverageProvider coverageReporters coverageThreshold dependencyExtractor detectLeaks detectOpenHandles \
-    errorOnDeprecated expand extensionsToTreatAsEsm forceCoverageMatch forceExit haste id logHeapUsage name noStackTrace \
+    errorOnDeprecated expand extensionsToTreatAsEsm forceCoverageMatch forceExit id logHeapUsage name noStackTrace \
     notify notifyMode openHandlesTimeout preset prettierPath reporters sandboxInjectedGlobals showSeed silent \
-    slowTestThreshold testFailureExitCode testLocationInResults testResultsProcessor testSequencer verbose \
+    slowTestThreshold testFailureExitCode testLocationInResults testResultsProcessor testSequencer unmockedModulePathPatterns verbose \
     waitForUnhandledRejections watch watchAll watchPathIgnorePatterns watchPlugins watchman workerIdleMemoryLimit \
     workerThreads";
 
@@ -26,16 +27,23 @@ pub fn project(source: ConfigSource, mut jest: Options) -> Result<Project, Failu
     if jest.get::<String>("testRunner")?.is_some_and(|runner| !runner.contains("circus")) {
         return Err(jest.error("testRunner", "is a setting that greenroom cannot honour").hint(ELSEWHERE));
     }
-    jest.refuse(
-        &["resolver", "runner", "snapshotResolver", "filter", "runtime", "unmockedModulePathPatterns"],
-        ELSEWHERE,
-    )?;
+    if jest.get::<String>("runner")?.is_some_and(|it| it != "jest-runner" && !it.contains("/jest-runner/")) {
+        return Err(jest.error("runner", "is a setting that greenroom cannot honour").hint(ELSEWHERE));
+    }
+    jest.refuse(&["resolver", "snapshotResolver", "filter", "runtime"], ELSEWHERE)?;
+    jest.section("haste").refuse(&["defaultPlatform", "hasteImplModulePath", "hasteMapModulePath"], ELSEWHERE)?;
     if jest.flag("collectCoverage", false)? {
         jest.refuse(&["coverageThreshold"], "set `collectCoverage` only where Jest measures coverage")?;
     }
     let rooted = |texts: Vec<String>| texts.iter().map(|text| text.replace("<rootDir>", &root)).collect::<Vec<_>>();
     let roots: Vec<_> = rooted(jest.strings_or("roots", &["."])?).iter().map(|folder| join(&root, folder)).collect();
-    let settings = settings(&mut jest, &root)?;
+    let mut settings = settings(&mut jest, &root)?;
+    if settings.automock {
+        jest.refuse(&["unmockedModulePathPatterns"], "call jest.unmock() for those modules in a setup file")?;
+    }
+    let early_setup_files = jest.strings("setupFiles")?;
+    settings.early_setup_files = early_setup_files.len() as u32;
+    let rules = rules(&mut jest, &mut settings)?;
     let environment = jest.get::<String>("testEnvironment")?.unwrap_or("node".into());
     let environment_options = jest.value("testEnvironmentOptions");
     let conditions =
@@ -43,18 +51,17 @@ pub fn project(source: ConfigSource, mut jest: Options) -> Result<Project, Failu
     let project = Project {
         fingerprint: 0,
         selection: selection(&mut jest, &root, roots.clone(), settings.major)?,
-        rules: Rules {
-            conditions: conditions(&["node", "node-addons"])?,
-            mock_roots: roots,
-            ..rules(&mut jest, &root)?
+        rules: Rules { conditions: conditions(&["node", "node-addons"])?, mock_roots: roots, ..rules },
+        web_conditions: match jest.has("$conditions") {
+            true => jest.strings("$conditions")?,
+            false => conditions(&["browser"])?,
         },
-        web_conditions: conditions(&["browser"])?,
         env: BTreeMap::new(),
         default_env: BTreeMap::from([("NODE_ENV".into(), "test".into())]),
         environment: environment.replace("<rootDir>", &root),
         environment_options: ["jsdom", "happy-dom"].map(|name| (name.to_owned(), environment_options.clone())).into(),
-        setup_files: rooted([jest.strings("setupFiles")?, jest.strings("setupFilesAfterEnv")?].concat()),
-        serializers: rooted(jest.strings("snapshotSerializers")?).into_iter().rev().collect(),
+        setup_files: rooted([early_setup_files, jest.strings("setupFilesAfterEnv")?].concat()),
+        serializers: rooted(jest.strings("snapshotSerializers")?),
         global_setup: rooted(jest.strings("globalSetup")?),
         global_teardown: rooted(jest.strings("globalTeardown")?),
         node_arguments: Vec::new(),
@@ -69,7 +76,10 @@ pub fn project(source: ConfigSource, mut jest: Options) -> Result<Project, Failu
         settings,
         source,
     };
-    jest.finish(HARMLESS)?;
+    // Jest itself only warns of a setting that it does not know, but a later Jest may know more of them.
+    if project.settings.major > 30 {
+        jest.finish(HARMLESS)?;
+    }
     Ok(project)
 }
 
@@ -131,7 +141,8 @@ fn selection(jest: &mut Options, root: &str, folders: Vec<String>, major: u32) -
     })
 }
 
-fn rules(jest: &mut Options, root: &str) -> Result<Rules, Failure> {
+fn rules(jest: &mut Options, settings: &mut Settings) -> Result<Rules, Failure> {
+    let root = settings.root.as_str();
     let mut rules = Rules { root: root.to_owned(), dialect: Some(Dialect::Jest), ..Rules::default() };
     let mut mapper = jest.section("moduleNameMapper");
     for find in mapper.keys() {
@@ -139,7 +150,11 @@ fn rules(jest: &mut Options, root: &str) -> Result<Rules, Failure> {
             mapper.strings(&find)?.iter().map(|replacement| replacement.replace("<rootDir>", root)).collect();
         rules.aliases.push(Alias::Map { find: Pattern::new(&find, "")?, replacements });
     }
-    rules.extensions = jest.strings("moduleFileExtensions")?.iter().map(|extension| format!(".{extension}")).collect();
+    rules.extensions = jest
+        .strings_or("moduleFileExtensions", &["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "json", "node"])?
+        .iter()
+        .map(|extension| format!(".{extension}"))
+        .collect();
     rules.module_folders =
         jest.strings("moduleDirectories")?.iter().map(|folder| folder.replace("<rootDir>", root)).collect();
     rules.module_folders.extend(
@@ -150,37 +165,11 @@ fn rules(jest: &mut Options, root: &str) -> Result<Rules, Failure> {
     let mut transforms = Vec::new();
     for (files, entry) in jest.entries("transform") {
         let (name, options) = (entry[0].as_str().or(entry.as_str()).unwrap_or_default(), &entry[1]);
-        transforms.push((pattern(&files, root)?, adopt(name, options, &mut rules)));
+        let is_adopted = adopt(name, options, &mut rules);
+        settings.sealed_exports |= is_adopted && name.contains("@swc/jest");
+        transforms.push((pattern(&files, root)?, is_adopted));
     }
     let ignore = patterns(&jest.strings_or("transformIgnorePatterns", &["/node_modules/"])?, root)?;
     rules.foreign = Foreign::Jest { transforms, ignore };
     Ok(rules)
-}
-
-/// Takes over a transform that only compiles TypeScript and JSX. Returns whether it is one.
-fn adopt(name: &str, options: &Value, rules: &mut Rules) -> bool {
-    let is = |package: &str| {
-        name == package
-            || name.contains(&format!("/node_modules/{package}/"))
-            || name.starts_with(&format!("{package}/"))
-    };
-    let text = |value: &Value| value.as_str().map(str::to_owned);
-    if is("ts-jest") && options["astTransformers"].is_null() && options["babelConfig"].is_null() {
-        rules.imports_in_place = true;
-    } else if is("@swc/jest") && options["jsc"]["experimental"]["plugins"].as_array().is_none_or(Vec::is_empty) {
-        let (transform, react) = (&options["jsc"]["transform"], &options["jsc"]["transform"]["react"]);
-        let classic = react["runtime"].as_str().map(|runtime| runtime == "classic");
-        rules.jsx = Jsx {
-            classic,
-            import_source: text(&react["importSource"]),
-            factory: text(&react["pragma"]),
-            fragment: text(&react["pragmaFrag"]),
-        };
-        rules.decorators =
-            (options["jsc"]["parser"]["decorators"] == true).then(|| (true, transform["decoratorMetadata"] == true));
-        rules.tsconfig_paths |= options["jsc"]["paths"].is_object();
-    } else {
-        return is("esbuild-jest");
-    }
-    true
 }

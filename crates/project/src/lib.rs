@@ -4,6 +4,7 @@
 mod defaults;
 mod discover;
 mod jest;
+mod jest_transforms;
 mod options;
 mod own;
 mod vitest;

@@ -95,10 +95,14 @@ impl Workspace {
                     .hint("check the path after --config"));
             }
             Some(file) => {
-                let is_jest = file
-                    .file_name()
-                    .is_some_and(|name| name.to_string_lossy().contains("jest") || name == "package.json");
-                source(if is_jest { ConfigKind::Jest } else { ConfigKind::Vite }, root, Some(file))
+                let name = file.file_name().unwrap_or_default().to_string_lossy();
+                let is_jest = name.contains("jest")
+                    || name.ends_with(".json")
+                    || (!name.contains("vite") && source_in(root, evaluator)?.kind == ConfigKind::Jest);
+                match is_jest {
+                    true => source(ConfigKind::Jest, file.parent().unwrap_or(root), Some(file)),
+                    false => source(ConfigKind::Vite, root, Some(file)),
+                }
             }
             None => source_in(root, evaluator)?,
         };
@@ -137,7 +141,7 @@ fn source_in(folder: &Path, evaluator: &mut dyn Evaluator) -> Result<ConfigSourc
     let manifest = read_json(&manifest_path).unwrap_or_default();
     let depends_on =
         |name: &str| ["dependencies", "devDependencies"].iter().any(|list| manifest[list][name].is_string());
-    let jest_file = config_file(folder, "jest.config").or(manifest["jest"].is_object().then_some(manifest_path));
+    let jest_file = config_file(folder, "jest.config").or((!manifest["jest"].is_null()).then_some(manifest_path));
     let is_jest = jest_file.is_some() || (depends_on("jest") && !depends_on("vitest"));
     if is_jest && (vite.file.is_none() || !evaluator.evaluate(&vite)?.evaluated.config["test"].is_object()) {
         return Ok(source(ConfigKind::Jest, folder, jest_file.as_deref()));
@@ -147,13 +151,10 @@ fn source_in(folder: &Path, evaluator: &mut dyn Evaluator) -> Result<ConfigSourc
 
 fn project(source: ConfigSource, evaluator: &mut dyn Evaluator) -> Result<Project, Failure> {
     // With no configuration there may still be something to evaluate: `.env` files, or Babel for Jest.
-    let others = match source.kind {
-        ConfigKind::Jest => {
-            &["babel.config.js", "babel.config.cjs", "babel.config.mjs", "babel.config.json", ".babelrc"][..]
-        }
-        _ => &[".env", ".env.local", ".env.test", ".env.test.local"],
-    };
-    let has_input = source.file.is_some() || others.iter().any(|name| Path::new(&source.folder).join(name).is_file());
+    let is_here = |name: &&str| Path::new(&source.folder).join(name).is_file();
+    let has_input = source.file.is_some()
+        || source.kind == ConfigKind::Jest
+        || [".env", ".env.local", ".env.test", ".env.test.local"].iter().any(is_here);
     let evaluation = if has_input { evaluator.evaluate(&source)? } else { Arc::default() };
     let options = Options::new(source.file.as_deref().unwrap_or_default(), evaluation.evaluated.config.clone());
     let mut project = match source.kind {
@@ -189,8 +190,10 @@ fn children(parent: &ConfigSource, entries: &[Value], evaluator: &mut dyn Evalua
                 paths.retain(|path| !excluded.iter().any(|glob| glob.is_match(&path.to_string_lossy())));
                 for path in paths {
                     if path.is_dir() {
-                        sources.push(source_in(&path, evaluator)?);
-                    } else if path.to_string_lossy().contains("config.") {
+                        let found = source_in(&path, evaluator)?;
+                        let is_bare = parent.kind == ConfigKind::Jest && found.kind != parent.kind;
+                        sources.push(if is_bare { source(parent.kind, &path, None) } else { found });
+                    } else if path.to_string_lossy().contains("config.") || !text.contains('*') {
                         sources.push(source(parent.kind, path.parent().unwrap_or(&path), Some(&path)));
                     }
                 }

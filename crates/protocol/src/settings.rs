@@ -37,6 +37,10 @@ pub struct Settings {
     pub restore_mocks: bool,
     pub reset_modules: bool,
     pub automock: bool,
+    /// How many of the setup files run before Jest's `test` and `expect` exist.
+    pub early_setup_files: u32,
+    /// Whether the suite's own compiler makes exports that no spy can replace.
+    pub sealed_exports: bool,
     pub unstub_envs: bool,
     pub unstub_globals: bool,
     /// Whether `.only` may be used; absent, it may outside CI.

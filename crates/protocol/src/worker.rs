@@ -70,6 +70,8 @@ pub struct Context {
 pub struct Environment {
     pub kind: EnvironmentKind,
     pub module: Handle,
+    /// For a custom environment of Jest's, the jsdom that its base class opens.
+    pub jsdom: Option<Handle>,
     pub options: Value,
 }
 

@@ -1,9 +1,10 @@
 // Opens the environment that a test file asks for.
+import { openJestClass, openJestJsdom } from "../jest/environment";
 import type { Registry } from "../loader/registry";
 import { View } from "../loader/instance";
 import type { Dialect, Environment } from "../protocol";
 import { adopting, watchWithClasses } from "../world/guard";
-import { type Jsdom, openJsdom } from "./jsdom";
+import { createDom, type Jsdom, openJsdom } from "./jsdom";
 import { type Exposure, exposeWindow, type Window } from "./window";
 
 type Close = () => unknown;
@@ -30,22 +31,28 @@ const HAPPY_DOM_WINS = [
 
 /** A DOM library is evaluated once, in `resident`, because that takes a hundred times as long as a new window. */
 export async function openEnvironment(
-  { kind, module, options }: Environment,
+  { kind, module, jsdom, options }: Environment,
   dialect: Dialect,
   resident: Registry,
   own: Registry,
 ): Promise<Close> {
   const settings = options as Record<string, unknown>;
+  const load = (handle: number) => adopting(() => resident.start(resident.instance(handle)));
+  if (kind === "custom" && dialect === "jest")
+    return openJestClass(module, settings, () => (jsdom === null ? undefined : (load(jsdom).exports as Jsdom)));
   if (kind === "custom") {
     const { default: custom } = (await own.import(own.instance(module))) as unknown as Custom;
     const opened = await custom.setup(globalThis, settings);
     return () => opened.teardown(globalThis);
   }
   const isFirst = !resident.instances.has(module);
-  const instance = adopting(() => resident.start(resident.instance(module)));
+  const instance = load(module);
   await instance.pending;
   const library = instance.view(View.Named, false);
-  if (kind === "jsdom") return openJsdom(library as unknown as Jsdom, settings, dialect);
+  if (kind === "jsdom") {
+    const dom = createDom(library as unknown as Jsdom, settings, dialect);
+    return dialect === "jest" ? openJestJsdom(dom) : openJsdom(dom, dialect);
+  }
   // Its classes are shared by all its windows.
   if (isFirst) watchWithClasses({ ...library });
   const url = dialect === "jest" ? "http://localhost/" : "http://localhost:3000";

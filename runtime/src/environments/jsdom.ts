@@ -5,7 +5,7 @@ import { exposeWindow, type Window } from "./window";
 
 type Listener = (this: unknown, type: string, listener: unknown, options?: { signal?: AbortSignal }) => void;
 
-interface Dom {
+export interface Dom {
   window: Window & typeof globalThis;
 }
 
@@ -20,10 +20,7 @@ export interface Jsdom {
   ResourceLoader?: new (options: object) => object;
 }
 
-/** Under Jest the global object is the window, so these are jsdom's as well. */
-const UNDER_JEST = ["AbortController", "AbortSignal", "Headers", "URL", "URLSearchParams"];
-
-export function openJsdom(jsdom: Jsdom, options: Record<string, unknown>, dialect: Dialect): () => void {
+export function createDom(jsdom: Jsdom, options: Record<string, unknown>, dialect: Dialect): Dom {
   const isJest = dialect === "jest";
   const {
     html = "<!DOCTYPE html>",
@@ -35,7 +32,7 @@ export function openJsdom(jsdom: Jsdom, options: Record<string, unknown>, dialec
   } = options;
   const virtualConsole = forwards ? new jsdom.VirtualConsole() : undefined;
   (virtualConsole?.forwardTo ?? virtualConsole?.sendTo)?.call(virtualConsole, console);
-  const dom = new jsdom.JSDOM(String(html), {
+  return new jsdom.JSDOM(String(html), {
     url: isJest ? "http://localhost/" : "http://localhost:3000",
     pretendToBeVisual: true,
     runScripts: "dangerously",
@@ -44,10 +41,14 @@ export function openJsdom(jsdom: Jsdom, options: Record<string, unknown>, dialec
     resources: userAgent ? (jsdom.ResourceLoader ? new jsdom.ResourceLoader({ userAgent }) : { userAgent }) : undefined,
     ...rest,
   });
-  const { window } = dom;
+}
+
+/** `also` holds more names for which the window wins over Node. */
+export function openJsdom(dom: Dom, dialect: Dialect, also: string[] = []): () => void {
+  const [{ window }, isJest] = [dom, dialect === "jest"];
   watchSharedClasses(window);
   const node = { Blob, FormData };
-  exposeWindow(window, { also: isJest ? UNDER_JEST : [], isWindow: isJest });
+  exposeWindow(window, { also, isWindow: isJest });
   // With this, jsdom takes the global object wherever it wants a window, as in an event's `view`.
   for (const key of Object.getOwnPropertySymbols(window))
     if (key.description === "impl") Reflect.set(globalThis, key, Reflect.get(window, key));

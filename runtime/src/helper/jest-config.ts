@@ -1,49 +1,46 @@
-// Evaluates a Jest configuration, and runs the transforms that greenroom does not replace.
+// Evaluates a Jest configuration: its preset, and the other files that say how its transforms work.
 import fs from "node:fs";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
+import vm from "node:vm";
 import { errorOf } from "../failure";
-import type { ConfigSource, Evaluated, PluginOutput } from "../protocol";
-import { defaultExport, importFile, plain, requireFrom } from "./modules";
+import type { ConfigSource, Evaluated } from "../protocol";
+import { TransformHost } from "./jest-transforms";
+import { defaultExport, handleOf, plain, requireFrom } from "./modules";
 
-type Transform = string | [name: string, options: object];
+export type Transform = string | [name: string, options: object];
 
-interface JestConfig extends Record<string, unknown> {
+export interface JestConfig extends Record<string, unknown> {
   rootDir?: string;
   preset?: string;
   projects?: JestConfig[];
+  globals?: Record<string, object>;
+  testEnvironment?: string;
   transform?: Record<string, Transform>;
 }
 
-interface Transformer {
-  createTransformer?(options: object): Transformer | Promise<Transformer>;
-  process?(source: string, path: string, options: object): string | { code: string; map?: string | object };
-  processAsync?(source: string, path: string, options: object): Promise<{ code: string; map?: string | object }>;
+const BABEL_FILES = [
+  ".babelrc",
+  ...["js", "cjs", "mjs", "json", "ts", "cts"].flatMap((it) => [`babel.config.${it}`, `.babelrc.${it}`]),
+];
+const STANDARD_ENVIRONMENT = /^(node|jsdom)$|jest-environment-(node|jsdom)($|\/)|@happy-dom\//;
+
+function firstResolved(root: string, candidates: string[]): string | undefined {
+  for (const candidate of candidates) {
+    try {
+      return requireFrom(root).resolve(candidate);
+    } catch {
+      // The next one may exist.
+    }
+  }
+  return undefined;
 }
 
-const BABEL_FILES = [
-  "babel.config.js",
-  "babel.config.cjs",
-  "babel.config.mjs",
-  "babel.config.json",
-  ".babelrc",
-  ".babelrc.js",
-  ".babelrc.json",
-];
-
-function withPreset(config: JestConfig, root: string): JestConfig {
-  if (!config.preset) return config;
+async function withPreset(config: JestConfig, root: string, module: number | null): Promise<JestConfig> {
+  if (!config.preset || module === null) return config;
   const name = config.preset.replace("<rootDir>", root);
-  const require = requireFrom(root);
-  const file = [`${name}/jest-preset`, name].find((candidate) => {
-    try {
-      return require.resolve(candidate);
-    } catch {
-      return false;
-    }
-  });
-  if (!file) throw errorOf({ message: `the preset ${name} cannot be found`, hint: "install it" });
-  const loaded = require(file);
-  const preset: JestConfig = loaded.default ?? loaded;
+  const file = firstResolved(root, [...["", ".cjs", ".mjs"].map((it) => `${name}/jest-preset${it}`), name]);
+  if (!file) throw errorOf({ message: `the preset \`${name}\` cannot be found`, hint: "install it" });
+  const preset = (await defaultExport(handleOf(file, module))) as JestConfig;
   const merged = { ...preset, ...config };
   for (const key of ["setupFiles", "setupFilesAfterEnv", "modulePathIgnorePatterns"])
     merged[key] = [preset[key] ?? [], config[key] ?? []].flat();
@@ -54,94 +51,76 @@ function withPreset(config: JestConfig, root: string): JestConfig {
   return merged;
 }
 
-/** Babel has work that greenroom's own compiler cannot do only if the project has configured it. */
-function settleBabel(config: JestConfig, root: string): JestConfig {
-  const isConfigured = BABEL_FILES.some((name) => fs.existsSync(resolve(root, name)));
+/** JSON, with the comments that `.swcrc` may hold. */
+function readJson(file: string): Record<string, unknown> | undefined {
+  return fs.existsSync(file) ? vm.runInThisContext(`(${fs.readFileSync(file, "utf8")}\n)`, file) : undefined;
+}
+
+function hasBabelConfig(folder: string): boolean {
+  if (BABEL_FILES.some((name) => fs.existsSync(resolve(folder, name)))) return true;
+  const manifest = readJson(resolve(folder, "package.json"));
+  return manifest ? Boolean(manifest.babel) : folder !== dirname(folder) && hasBabelConfig(dirname(folder));
+}
+
+/** Gives each transform the options that it would find elsewhere, and drops a Babel that has nothing to do. */
+function settleTransforms(config: JestConfig, root: string): JestConfig["transform"] {
   const entries = Object.entries(config.transform ?? { "\\.[jt]sx?$": "babel-jest" });
-  const isBare = (transform: Transform): boolean =>
-    typeof transform === "string" && /(^|\/)babel-jest($|\/)/.test(transform);
-  return {
-    ...config,
-    transform: Object.fromEntries(entries.filter(([, transform]) => isConfigured || !isBare(transform))),
+  return Object.fromEntries(
+    entries.flatMap(([pattern, transform]) => {
+      const [name, given = {}] = [transform].flat() as [string, object?];
+      const isBare = Object.keys(given).length === 0;
+      if (isBare && /(^|\/)babel-jest($|\/)/.test(name) && ![root, process.cwd()].some(hasBabelConfig)) return [];
+      let options = given;
+      if (isBare && name.includes("@swc/jest")) options = readJson(resolve(".swcrc")) ?? given;
+      if (name.includes("ts-jest")) options = { ...config.globals?.["ts-jest"], ...given };
+      return [[pattern, [name, options]]];
+    }),
+  );
+}
+
+/** Packages are resolved before any test runs, so an environment's class is asked for its conditions here. */
+async function conditionsOf(config: JestConfig, root: string, module: number | null): Promise<string[] | undefined> {
+  const name = config.testEnvironment?.replace("<rootDir>", root);
+  if (!name || module === null || STANDARD_ENVIRONMENT.test(name)) return undefined;
+  const file = firstResolved(root, [`jest-environment-${name}`, name]);
+  if (!file) return undefined;
+  const Custom = (await defaultExport(handleOf(file, module))) as new (...values: object[]) => {
+    exportConditions?(): string[];
   };
+  const projectConfig = { globals: {}, testEnvironmentOptions: {}, ...config };
+  return new Custom({ projectConfig, globalConfig: config }, { console, docblockPragmas: {} }).exportConditions?.();
+}
+
+async function read(module: number | null): Promise<JestConfig> {
+  const exported = module === null ? {} : await defaultExport(module);
+  return typeof exported === "function" ? exported() : (exported as JestConfig);
 }
 
 export async function evaluateJest(
   source: ConfigSource,
   module: number | null,
 ): Promise<[Omit<Evaluated, "env">, TransformHost]> {
-  const exported = module === null ? {} : await defaultExport(module);
-  let config: JestConfig = await (typeof exported === "function" ? exported() : exported);
-  if (source.file?.endsWith("/package.json")) config = config.jest as JestConfig;
-  if (source.inline !== null) config = config.projects?.[source.inline] as JestConfig;
-  const root = resolve(source.folder, config.rootDir?.replace("<rootDir>", ".") ?? ".");
-  config = settleBabel(withPreset({ ...config, rootDir: root }, root), root);
+  let [config, root] = [await read(module), source.folder];
+  if (source.file?.endsWith("/package.json")) config = (config.jest ?? {}) as JestConfig;
+  if (typeof config === "string") {
+    const file = resolve(root, config);
+    [config, root] = [await read(handleOf(file, module as number)), dirname(file)];
+  }
+  const rootOf = ({ rootDir = "." }: JestConfig): string => resolve(root, rootDir.replace("<rootDir>", "."));
+  if (source.inline !== null) {
+    root = rootOf(config);
+    config = { testTimeout: config.testTimeout, ...config.projects?.[source.inline] };
+  }
+  root = rootOf(config);
+  config = await withPreset({ ...config, rootDir: root }, root, module);
+  config = {
+    ...config,
+    transform: settleTransforms(config, root),
+    $conditions: await conditionsOf(config, root, module),
+  };
   const plugins = Object.keys(config.transform ?? {}).length > 0;
   return [
     { config: plain(config) as Evaluated["config"], dotenv: {}, plugins, resolvesFirst: false },
     new TransformHost(config, root),
   ];
-}
-
-export class TransformHost {
-  private readonly transformers = new Map<Transform, Transformer>();
-
-  constructor(
-    private readonly config: JestConfig,
-    private readonly root: string,
-  ) {}
-
-  async resolve(): Promise<null> {
-    return null;
-  }
-
-  async transform(id: string, source: string | null): Promise<PluginOutput | null> {
-    const transform = Object.entries(this.config.transform ?? {}).find(([pattern]) =>
-      new RegExp(pattern).test(id),
-    )?.[1];
-    if (!transform || source === null) return null;
-    const transformerConfig = Array.isArray(transform) ? transform[1] : {};
-    const transformer =
-      this.transformers.get(transform) ??
-      (await this.load(Array.isArray(transform) ? transform[0] : transform, transformerConfig));
-    this.transformers.set(transform, transformer);
-    const config = {
-      cwd: this.root,
-      globals: {},
-      extensionsToTreatAsEsm: [],
-      moduleFileExtensions: ["js", "ts", "tsx", "json"],
-      testMatch: [],
-      testRegex: [],
-      ...this.config,
-    };
-    const options = {
-      config,
-      configString: JSON.stringify(this.config),
-      cacheFS: new Map(),
-      instrument: false,
-      supportsStaticESM: false,
-      transformerConfig,
-    };
-    const result =
-      transformer.process?.(source, id, options) ?? (await transformer.processAsync?.(source, id, options)) ?? source;
-    const { code, map } = typeof result === "string" ? { code: result, map: undefined } : result;
-    const inline = /sourceMappingURL=data:[^,]*base64,(\S+)/.exec(code)?.[1];
-    return {
-      code,
-      map: map
-        ? typeof map === "string"
-          ? map
-          : JSON.stringify(map)
-        : inline
-          ? Buffer.from(inline, "base64").toString()
-          : null,
-    };
-  }
-
-  private async load(name: string, options: object): Promise<Transformer> {
-    const exports = await importFile(requireFrom(this.root).resolve(name.replace("<rootDir>", this.root)));
-    const outer = (exports.default ?? exports) as Transformer & { default?: Transformer };
-    const transformer = outer.default ?? outer;
-    return transformer.createTransformer ? transformer.createTransformer(options) : transformer;
-  }
 }

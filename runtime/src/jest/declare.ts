@@ -3,42 +3,25 @@
 // Jest calls a `describe`'s function at once, where Vitest calls it later, and it reads time-outs only when the
 // tests run. So declarations are gathered Jest's way, and replayed to the runner after the file has been read.
 import * as runner from "@vitest/runner";
-import { errorOf } from "../failure";
+import { currentNode } from "../api/node";
+import { errorOf, failureOf } from "../failure";
 import { library } from "../loader/library";
 import { unit } from "../worker/unit";
-import { state } from "./state";
+import { adapt, type Callback, inverted, recording } from "./callbacks";
+import { type Block, state } from "./state";
+import { convertDescriptorToString as titleOf, isPromise } from "./utilities";
 
-type Done = ((error?: unknown) => void) & { fail(error: unknown): void };
-type Callback = (this: object, done: Done) => unknown;
-type Flag = "only" | "skip" | "todo" | "concurrent" | "fails";
+type Flag = "only" | "skip" | "todo" | "concurrent" | "failing";
 type Declare = (title: unknown, body?: Callback, timeout?: number) => void;
-
-const titleOf = (title: unknown): string => (typeof title === "function" ? title.name : String(title));
-
-/** The runner must see no parameters, which it would take for fixtures, and no result, which it would take for a clean-up. */
-function adapt(body: Callback): () => Promise<void> | undefined {
-  return () => {
-    if (body.length === 0) {
-      const result = (body as () => PromiseLike<unknown> | undefined).call({});
-      return typeof result?.then === "function" ? Promise.resolve(result).then(() => {}) : undefined;
-    }
-    return new Promise((resolve, reject) => {
-      let hasReturned = false;
-      // What the function throws after calling `done` still fails the test.
-      const done = (error?: unknown): void =>
-        error ? reject(error) : hasReturned ? resolve() : void Promise.resolve().then(() => resolve());
-      const result = body.call({}, Object.assign(done, { fail: reject })) as PromiseLike<unknown> | undefined;
-      hasReturned = true;
-      if (typeof result?.then === "function")
-        reject(errorOf({ message: "Test functions cannot both take a 'done' callback and return something." }));
-    });
-  };
-}
 
 function add(entry: () => void): void {
   if (!unit.isCollecting)
     throw errorOf({ message: "tests and hooks cannot be declared inside a test, or after the file has been read" });
-  state().open.push(entry);
+  state().open.entries.push(entry);
+}
+
+function mustBeFunction(body: unknown, what: string, hint?: string): asserts body is Callback {
+  if (typeof body !== "function") throw errorOf({ name: "TypeError", message: `${what} has no function`, hint });
 }
 
 function withEach(declare: Declare, supportsDone: boolean): Declare & { each: Function } {
@@ -48,44 +31,64 @@ function withEach(declare: Declare, supportsDone: boolean): Declare & { each: Fu
 }
 
 function tests(...flags: Flag[]) {
+  const options = Object.fromEntries(flags.map((flag) => [flag, true]));
   return withEach((title, body, timeout) => {
-    if (typeof body !== "function" && !flags.includes("todo")) {
-      throw errorOf({
-        name: "TypeError",
-        message: `the test "${titleOf(title)}" has no function`,
-        hint: "use test.todo for a placeholder",
-      });
-    }
-    const options = Object.fromEntries(flags.map((flag) => [flag, true]));
-    add(() =>
-      runner.test(titleOf(title), { ...options, timeout: timeout ?? unit.settings.testTimeout }, body && adapt(body)),
-    );
+    const name = titleOf(title);
+    mustBeFunction(body, `the test "${name}"`, "use test.todo for a placeholder");
+    const run = options.failing ? inverted(adapt(body, false), new Error()) : adapt(body, false);
+    add(() => runner.test(name, { ...options, timeout: timeout || unit.settings.testTimeout }, run));
+    state().open.hasTests = true;
   }, true);
+}
+
+function todo(title: string, ...rest: unknown[]): void {
+  if (rest.length > 0) throw errorOf({ name: "TypeError", message: "test.todo takes a title and nothing else" });
+  add(() => runner.test.todo(title));
+  state().open.hasTests = true;
 }
 
 function suites(mode?: "only" | "skip") {
   return withEach((title, body) => {
-    const [own, entries] = [state(), [] as (() => void)[]];
-    add(() =>
-      (mode ? runner.describe[mode] : runner.describe)(titleOf(title), () => entries.forEach((entry) => entry())),
-    );
+    const [own, name, block]: [ReturnType<typeof state>, string, Block] = [
+      state(),
+      titleOf(title),
+      { entries: [], hasTests: false },
+    ];
+    mustBeFunction(body, `the describe "${name}"`);
+    add(() => (mode ? runner.describe[mode] : runner.describe)(name, () => block.entries.forEach((entry) => entry())));
     const outer = own.open;
-    own.open = entries;
+    own.open = block;
     try {
-      (body as () => void)();
+      const result = (body as () => unknown)();
+      if (result !== undefined) {
+        const hint = isPromise(result) ? "declare its tests at once, and await in beforeAll" : undefined;
+        throw errorOf({ message: `the function of the describe "${name}" must not return anything`, hint });
+      }
     } finally {
       own.open = outer;
+      outer.hasTests ||= block.hasTests;
     }
+    if (block.hook && !block.hasTests) unit.failures.push(failureOf(block.hook));
   }, false);
 }
 
-const hook = (name: "beforeAll" | "afterAll" | "beforeEach" | "afterEach") => (body: Callback, timeout?: number) =>
-  add(() => runner[name](adapt(body), timeout ?? unit.settings.hookTimeout));
+function hook(name: "beforeAll" | "afterAll" | "beforeEach" | "afterEach") {
+  return (body: Callback, timeout?: number): void => {
+    mustBeFunction(body, name);
+    let run = adapt(body, true);
+    if (name === "afterEach") run = recording(run, (error) => currentNode()?.record(error));
+    if (name === "afterAll") run = recording(run, (error) => unit.failures.push(failureOf(error)));
+    add(() => runner[name](run, timeout || unit.settings.hookTimeout));
+    const { open, file } = state();
+    if (open !== file && !open.hasTests)
+      open.hook ??= errorOf({ message: `${name} is in a describe that has no tests` });
+  };
+}
 
-const failing = (...flags: Flag[]) => Object.assign(tests(...flags), { failing: tests(...flags, "fails") });
+const failing = (...flags: Flag[]) => Object.assign(tests(...flags), { failing: tests(...flags, "failing") });
 const modes = (...flags: Flag[]) =>
   Object.assign(failing(...flags), { only: failing(...flags, "only"), skip: failing(...flags, "skip") });
-const test = Object.assign(modes(), { concurrent: modes("concurrent"), todo: tests("todo") });
+const test = Object.assign(modes(), { concurrent: modes("concurrent"), todo });
 const describe = Object.assign(suites(), { only: suites("only"), skip: suites("skip") });
 
 export const declarations = {

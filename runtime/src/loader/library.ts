@@ -7,8 +7,9 @@ interface Libraries {
   "fake-timers": typeof import("../libraries/fake-timers");
   "fast-check": typeof import("../libraries/fast-check");
   helpers: typeof import("../libraries/helpers");
+  "jest-29": typeof import("../libraries/jest-30");
+  "jest-30": typeof import("../libraries/jest-30");
   "jest-each": typeof import("../libraries/jest-each");
-  "jest-mock": typeof import("../libraries/jest-mock");
   spy: typeof import("../libraries/spy");
 }
 

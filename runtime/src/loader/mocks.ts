@@ -13,8 +13,10 @@ export interface Mock {
   specifier: string;
   factory?: () => unknown;
   /** Without a factory: makes the mock from the real exports, unless a `__mocks__` file stands for them. */
-  derive?: (exports: unknown) => unknown;
+  derive?: (exports: unknown, id?: string) => unknown;
   ignoresMockFiles?: boolean;
+  /** Under Jest, whether a promise from the factory is waited for, and is not itself the module. */
+  isAsync?: boolean;
   instance?: Instance;
 }
 
@@ -95,8 +97,7 @@ export class Mocks {
 
   /** Forgets what has been made, but not what has been declared. */
   reset(): void {
-    for (const mock of this.declared.values())
-      if (mock && (this.dialect === "jest" || !mock.factory)) mock.instance = undefined;
+    for (const mock of this.declared.values()) if (mock && !mock.factory) mock.instance = undefined;
   }
 
   private fromFactory(mock: Mock, instance: Instance): Promise<void> | undefined {
@@ -105,7 +106,8 @@ export class Mocks {
       instance.module.exports = instance.isNamespace ? strictly(exports, mock.specifier) : exports;
     };
     const exports = mock.factory?.();
-    return exports instanceof Promise ? exports.then(keep) : void keep(exports);
+    const isAwaited = this.dialect === "vitest" || mock.isAsync;
+    return isAwaited && exports instanceof Promise ? exports.then(keep) : void keep(exports);
   }
 
   private fromModule(mock: Mock, instance: Instance): Promise<void> | undefined {
@@ -117,7 +119,7 @@ export class Mocks {
       const asNamespace = !file && this.dialect === "vitest";
       instance.isNamespace = asNamespace || (source.isNamespace && Boolean(file));
       const exports = asNamespace ? source.view(View.Namespace, false) : source.exports;
-      instance.module.exports = file ? exports : mock.derive?.(exports);
+      instance.module.exports = file ? exports : mock.derive?.(exports, source.code?.id);
     };
     const { pending } = registry.expose(source, instance);
     return pending && !instance.descendsFrom(source) ? pending.then(keep) : void keep();

@@ -27,6 +27,10 @@ export interface Host {
   extendMeta?(meta: object, code: Code): void;
   /** Whether CommonJS is imported as Node imports it, even by the project's own code. */
   asNode?: boolean;
+  /** Whether `__esModule` is believed even of CommonJS that has no default export. */
+  asBabel?: boolean;
+  /** Where jsdom finds `setTimeout` and its kin, if not on the global object. */
+  timers?(): object | undefined;
 }
 
 export class Registry {

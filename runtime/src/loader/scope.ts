@@ -48,6 +48,8 @@ export class Scope {
   view(request: number, view: View): unknown {
     const { registry, instance } = this;
     const evaluated = instance.imports[request];
+    if (registry.host.asBabel && (evaluated?.exports as { __esModule?: boolean } | undefined)?.__esModule)
+      return evaluated.exports;
     if (evaluated) return evaluated.view(view, registry.asNode(instance));
     const handle = this.code.requests[request][2];
     if (handle === null || registry.host.isMocked?.(handle) || "failure" in compile(handle)) return undefined;
@@ -129,6 +131,10 @@ export class Scope {
 
   get jest(): object | undefined {
     return this.registry.host.jest?.();
+  }
+
+  get timers(): object {
+    return this.registry.host.timers?.() ?? globalThis;
   }
 
   parse(json: string): unknown {

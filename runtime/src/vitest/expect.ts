@@ -102,14 +102,14 @@ export function checkCounts(used: Assertions): void {
     throw new Error("expected any number of assertion, but got none");
 }
 
-/** Jest, and Vitest before 3, look at no more of an error than this. */
+/** Vitest before 3 looks at no more of an error than this. */
 const sameMessage: core.Tester = (a, b) =>
   a instanceof Error && b instanceof Error ? a.message === b.message : undefined;
 
 export function prepareExpect(): void {
-  const { dialect, major, chai: config } = unit.settings;
+  const { major, chai: config } = unit.settings;
   Object.assign(chai.config, config);
-  if (dialect === "jest" || major < 3) customTesters.push(sameMessage);
+  if (major < 3) customTesters.push(sameMessage);
   setState({ ...FRESH_COUNTS, testPath: unit.job.path, currentTestName: undefined }, expect);
 }
 

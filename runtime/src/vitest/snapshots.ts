@@ -23,6 +23,7 @@ import {
 import { currentNode } from "../api/node";
 import { ask } from "../engine";
 import { errorOf, framesOf, handlesByFile } from "../failure";
+import { jestPrinter } from "../jest/snapshots";
 import type { Frame, SnapshotCounts } from "../protocol";
 import { unit } from "../worker/unit";
 import { ownFs, reading } from "../world/files";
@@ -72,7 +73,7 @@ export function openSnapshots(): SnapshotState {
   };
   const state: SnapshotState = Reflect.construct(SnapshotState, [job.path, file, text, options]);
   client.snapshotStateMap.set(job.path, state);
-  if (settings.dialect === "jest") addSerializer(jestMockSerializer);
+  if (settings.dialect === "jest") addSerializer(jestPrinter);
   return state;
 }
 
@@ -115,7 +116,8 @@ export function restartSnapshots(test: Test): void {
 function nameOf(test: Test, hint?: string): string {
   const [node, isJest] = [currentNode(), unit.settings.dialect === "jest"];
   const titles = node?.key.includes("/") ? [...node.ancestors, node.title] : getNames(test).slice(1);
-  return titles.join(isJest ? " " : " > ") + (hint ? `${isJest ? ":" : " >"} ${hint}` : "");
+  const name = titles.join(isJest ? " " : " > ") + (hint ? `${isJest ? ":" : " >"} ${hint}` : "");
+  return isJest && unit.settings.major >= 30 ? name.replaceAll("\r", "\\r").replaceAll("\n", "\\n") : name;
 }
 
 /** Stands for where an inline snapshot's matcher is called, in the form in which the library looks for it. */
@@ -134,7 +136,7 @@ function callSite(error: Error, willWrite: boolean): Error {
   return { name: "", message: "", stack: `Error\n    at __INLINE_SNAPSHOT_OFFSET_0__ (${file}:${line}:${column})` };
 }
 
-interface Match {
+export interface Match {
   received: unknown;
   properties?: object;
   hint?: string;
@@ -142,11 +144,19 @@ interface Match {
   file?: string;
 }
 
-function match(assertion: object, name: string, { received, properties, hint, inline, file }: Match): void {
+function match(assertion: object, name: string, request: Match): void {
   const flag = (key: string) => chai.util.flag(assertion, key);
   const test: Test | undefined = flag("vitest-test");
   if (flag("negate")) throw new Error(`${name} cannot be used with "not"`);
   if (!test) throw new Error(`'${name}' cannot be used without test context`);
+  const mismatch = compareSnapshot(test, name, request, flag("error"));
+  if (mismatch && flag("message")) mismatch.message = `${flag("message")}: ${mismatch.message}`;
+  if (mismatch) throw mismatch;
+}
+
+/** `origin` was made where the matcher is called. */
+export function compareSnapshot(test: Test, name: string, request: Match, origin?: Error) {
+  const { received, properties, hint, inline, file } = request;
   const { path } = unit.job;
   const raw = file && resolve(dirname(path), file);
   const result = client.match({
@@ -158,20 +168,20 @@ function match(assertion: object, name: string, { received, properties, hint, in
     assertionName: name,
     isInline: Boolean(inline),
     inlineSnapshot: inline?.text && stripSnapshotIndentation(inline.text),
-    error: inline && callSite(flag("error") ?? new Error(), inline.text === undefined || unit.context.updateSnapshots),
+    error: inline && callSite(origin ?? new Error(), inline.text === undefined || unit.context.updateSnapshots),
     rawSnapshot: raw ? { file: raw, content: read(raw) ?? undefined } : undefined,
   });
-  if (result.pass) return;
+  if (result.pass) return undefined;
   const isMissing = result.expected === undefined;
   const hintToUpdate = isMissing
     ? "CI writes no snapshots: run the test elsewhere, and commit what it writes"
     : "if the change is meant, run `greenroom test -u`";
   const error = errorOf({
     name: "SnapshotError",
-    message: `${flag("message") ? `${flag("message")}: ` : ""}${result.message()}`,
+    message: result.message(),
     hint: hintToUpdate,
   });
-  throw Object.assign(error, { actual: result.actual, expected: result.expected ?? "" });
+  return Object.assign(error, { actual: result.actual, expected: result.expected ?? "" });
 }
 
 function thrownBy(assertion: object): unknown {
@@ -218,17 +228,4 @@ export const snapshotMatchers: ChaiPlugin = ({ Assertion, expect }, utils) => {
     );
   });
   utils.addMethod(expect, "addSnapshotSerializer", addSerializer);
-};
-
-/** Jest prints a mock that has no name of its own as Vitest does one of its own. */
-const jestMockSerializer: Parameters<typeof addSerializer>[0] = {
-  test: (value) => value?._isMockFunction === true && value.getMockName() === "jest.fn()",
-  serialize: (value, config, indentation, depth, refs, printer) =>
-    printer(
-      { _isMockFunction: true, getMockName: () => "vi.fn()", mock: value.mock },
-      config,
-      indentation,
-      depth,
-      refs,
-    ),
 };

@@ -5,7 +5,8 @@ import { createChainable } from "@vitest/runner/utils";
 import { greenroom } from "../api";
 import type { Code } from "../engine";
 import { populateGlobal } from "../environments";
-import { jestModule } from "../jest";
+import { jest, jestModule } from "../jest";
+import { environmentModule } from "../jest/environment";
 import type { Host } from "../loader/registry";
 import { vitest } from "../vitest";
 import { vi } from "../vitest/vi";
@@ -31,7 +32,9 @@ const SUPPLIED: Record<string, () => unknown> = {
   "vitest/environments": () => ({ populateGlobal }),
   "@vitest/expect": () => expectPackage,
   "@vitest/runner": () => runnerPackage,
-  "@jest/globals": () => jestModule,
+  "@jest/globals": jestModule,
+  "jest-environment-jsdom": () => environmentModule("jsdom"),
+  "jest-environment-node": () => environmentModule("node"),
   "/@vite/client": () => viteClient,
 };
 
@@ -48,8 +51,11 @@ export function hostFor(unit: Unit): Host {
     adopt: (importer) => unit.mocks.adopt(importer),
     jest: () => Reflect.get(globalThis, "jest") ?? (unit.timers.isFake ? vi : undefined),
     asNode: !unit.settings.interopDefault,
+    asBabel: unit.settings.dialect === "jest",
     // A file's own tests run when it is the test file, and not each time that something imports it.
-    extendMeta: (meta, code) =>
-      void (code.handle === unit.job.file && Object.assign(meta, { test: greenroom, vitest: vitest().module })),
+    extendMeta(meta, code) {
+      if (code.handle === unit.job.file) Object.assign(meta, { test: greenroom, vitest: vitest().module });
+      if (unit.settings.dialect === "jest") Object.assign(meta, { jest });
+    },
   };
 }

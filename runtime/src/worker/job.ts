@@ -20,17 +20,20 @@ import { hostFor, native } from "./host";
 import { prepare } from "./prepare";
 import { gatherResults } from "./results";
 import { Runner } from "./runner";
-import { beginUnit, Unit } from "./unit";
+import { beginUnit, Unit, unit as current } from "./unit";
 
 /** A worker that has grown past this is replaced, whatever is leaking. */
 const MEMORY_LIMIT = 520 * 2 ** 20;
 const PATIENCE_MS = 40_000;
 const { rss } = process.memoryUsage;
 const NativePromise = Promise;
+const NODE_TIMERS = { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate };
 
 /** Holds the DOM libraries. */
 export const resident = new Registry({
   native: (code) => (code.id === "node:vm" ? oneRealm : native(code)),
+  // Under Jest a DOM library lives outside the tests' world, where their fake timers do not reach it.
+  timers: () => (current.settings.dialect === "jest" ? NODE_TIMERS : undefined),
 });
 let context: Context;
 

@@ -7,7 +7,8 @@ import { greenroom } from "../api";
 import { currentNode } from "../api/node";
 import { nextCommand, saveCode } from "../engine";
 import { failureOf, handlesByFile } from "../failure";
-import { jest, jestModule } from "../jest";
+import { jest } from "../jest";
+import { declarations } from "../jest/declare";
 import { createRequire } from "../loader/require";
 import { VITEST } from "../vitest";
 import { watchExpect } from "../vitest/expect";
@@ -21,7 +22,16 @@ import { unit } from "./unit";
 setSafeTimers();
 hideProbes();
 watchExpect();
-for (const api of [vi, jest, jestModule, greenroom, VITEST.current.module, VITEST.older.module]) watchValue(api);
+for (const api of [
+  vi,
+  jest,
+  declarations.test,
+  declarations.describe,
+  greenroom,
+  VITEST.current.module,
+  VITEST.older.module,
+])
+  watchValue(api);
 
 createWorld({
   currentKey: () => currentNode()?.key ?? null,
@@ -30,6 +40,9 @@ createWorld({
   onUnhandled(error, kind) {
     if (unit.settings.ignoreUnhandledErrors) return;
     const [failure, test] = [failureOf(error), currentNode()];
+    // Jest blames the test that is running, and Vitest the file.
+    if (unit.settings.dialect === "jest" && test && !test.hasEnded)
+      return void test.failures.push({ ...failure, message: `${kind}: ${failure.message}` });
     unit.failures.push({ ...failure, message: `${kind}${test ? ` during "${test.title}"` : ""}: ${failure.message}` });
   },
   createRequire: function create(path) {

@@ -13,7 +13,8 @@ import type { SnapshotState } from "@vitest/snapshot";
 import { declareFunctions, register } from "../api/declare";
 import { nodes, STOP, TestNode } from "../api/node";
 import { post } from "../engine";
-import { jest } from "../jest";
+import { beginJestTest, endJestTest } from "../jest/expect";
+import { prepareJestTest } from "../jest/setup";
 import { DIFF_OPTIONS } from "../vitest/diff";
 import { checkCounts, createExpect, expect, FRESH_COUNTS } from "../vitest/expect";
 import { restartSnapshots } from "../vitest/snapshots";
@@ -80,7 +81,7 @@ export class Runner implements VitestRunner {
     const instance = registry.instance(job.file);
     if (job.functionTests) declareFunctions(await registry.import(instance));
     else await registry.start(instance).pending;
-    for (const entry of unit.jest?.entries ?? []) entry();
+    for (const entry of unit.jest?.file.entries ?? []) entry();
     unit.isCollecting = false;
     this.choose();
   }
@@ -129,11 +130,12 @@ export class Runner implements VitestRunner {
 
   onBeforeTryTask(test: Test): void {
     const { settings } = this.unit;
-    const owner = settings.dialect === "jest" ? jest : vi;
-    if (settings.resetModules) jest.resetModules();
-    if (settings.restoreMocks) owner.restoreAllMocks();
-    if (settings.resetMocks) owner.resetAllMocks();
-    if (settings.clearMocks) owner.clearAllMocks();
+    if (settings.dialect === "jest") prepareJestTest();
+    else {
+      if (settings.restoreMocks) vi.restoreAllMocks();
+      if (settings.resetMocks) vi.resetAllMocks();
+      if (settings.clearMocks) vi.clearAllMocks();
+    }
     if (settings.unstubEnvs) vi.unstubAllEnvs();
     if (settings.unstubGlobals) vi.unstubAllGlobals();
     restartSnapshots(test);
@@ -143,6 +145,7 @@ export class Runner implements VitestRunner {
       .join(settings.dialect === "jest" ? " " : " > ");
     const state = { ...FRESH_COUNTS, currentTestName, snapshotState: this.snapshots };
     setState(state, expect);
+    beginJestTest(currentTestName);
   }
 
   onAfterTryTask(test: Test): void {
@@ -156,6 +159,7 @@ export class Runner implements VitestRunner {
   /** What was recorded, in the test or in its hooks, fails it as a throw would, so that it is tried again. */
   onAfterRetryTask(test: Test): void {
     const node = nodes.get(test) as TestNode;
+    endJestTest(node);
     node.hasEnded = true;
     this.unit.timers.endTest();
     if (node.failed) throw { ...STOP };

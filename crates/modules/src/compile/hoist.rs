@@ -1,10 +1,12 @@
-//! Recognises the statements that Vitest and Jest run before a file's imports.
+//! Recognises the statements that Vitest and Jest run before a file's imports, and the exports that spies reach.
 
 use greenroom_protocol::Dialect;
 use oxc::ast::ast::*;
+use oxc::semantic::SymbolId;
+use rustc_hash::FxHashSet;
 
 use super::Tree;
-use super::linkage::{Declared, declaration_of, symbol_of};
+use super::linkage::{Declared, declaration_of, declared, symbol_of};
 
 pub struct Hoisted {
     /// Whether it is Jest's, which stays in its block where Vitest's goes to the top of the file.
@@ -54,4 +56,14 @@ pub fn mocking_call<'c>(call: &'c CallExpression, tree: &Tree) -> Option<(Dialec
     // A dependency that was parsed without scopes has no mocks to hoist.
     (tree.input.probes.is_some() || !tree.linkage.specifiers.is_empty())
         .then(|| (dialect, member.property.name.as_str()))
+}
+
+/// TypeScript's CommonJS reads an `export const` through `exports`, so a spy on one sees the module's own calls too.
+pub fn read_as_exports(tree: &Tree) -> FxHashSet<SymbolId> {
+    let is_constant = |statement: &&Statement| {
+        matches!(statement, Statement::ExportDeclaration(_))
+            && matches!(declaration_of(statement), Some(Declared::Variables(it)) if it.kind.is_const() && it.declarations.len() == 1)
+    };
+    let statements = tree.program.body.iter().filter(|_| tree.input.imports_in_place).filter(is_constant);
+    statements.flat_map(declared).filter(|symbol| !tree.scoping.symbol_is_mutated(*symbol)).collect()
 }

@@ -3,16 +3,19 @@
 use greenroom_protocol::{Dialect, How};
 use oxc::ast::ast::*;
 use oxc::ast_visit::{Visit, walk};
+use oxc::semantic::SymbolId;
 use oxc::span::{GetSpan, Span};
 use oxc::syntax::scope::ScopeFlags;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edits::Edits;
 use super::header::{self, imported};
-use super::hoist::{hoisted, mocking_call};
+use super::hoist::{hoisted, mocking_call, read_as_exports};
 use super::linkage::{Declared, declaration_of, declared, source_of, symbol_of};
 use super::{Tree, operands};
 use crate::text::quote;
+
+const TIMERS: [&str; 5] = ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "setImmediate"];
 
 #[derive(Default)]
 pub struct Rewritten {
@@ -37,6 +40,7 @@ pub fn rewrite(tree: &Tree, probes: Option<&FxHashMap<u32, u32>>) -> Rewritten {
         depth: 0,
         in_source_tests: false,
         operands: Vec::new(),
+        read_as_exports: read_as_exports(tree),
     };
     if let Some(hashbang) = &tree.program.hashbang {
         rewriter.out.edits.replace(hashbang.span, "");
@@ -61,6 +65,7 @@ struct Rewriter<'t, 'a> {
     in_source_tests: bool,
     /// The operands of the `assert` being visited.
     operands: Vec<Span>,
+    read_as_exports: FxHashSet<SymbolId>,
 }
 
 impl<'a> Rewriter<'_, 'a> {
@@ -138,7 +143,10 @@ impl<'a> Rewriter<'_, 'a> {
     }
 
     fn import_behind(&self, identifier: &IdentifierReference) -> Option<String> {
-        self.tree.linkage.imports.get(&symbol_of(identifier, self.tree.scoping)?).map(imported)
+        let symbol = symbol_of(identifier, self.tree.scoping)?;
+        let is_exported = self.depth > 0 && self.read_as_exports.contains(&symbol);
+        let exported = || is_exported.then(|| format!("__gr_e.{}", identifier.name));
+        self.tree.linkage.imports.get(&symbol).map(imported).or_else(exported)
     }
 
     /// An imported function is called without its module as `this`.
@@ -199,6 +207,9 @@ impl<'a> Visit<'a> for Rewriter<'_, 'a> {
         } else if identifier.name == "jest" && self.tree.input.id.contains("/node_modules/@testing-library/") {
             // Testing Library moves fake timers only if it finds a `jest` to move them with.
             self.out.edits.replace(identifier.span, "__gr.jest");
+        } else if TIMERS.contains(&identifier.name.as_str()) && self.tree.input.id.contains("/node_modules/jsdom/lib/")
+        {
+            self.out.edits.insert(identifier.span.start, "__gr.timers.");
         }
     }
 

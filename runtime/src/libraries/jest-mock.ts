@@ -1,1 +1,0 @@
-export { ModuleMocker } from "jest-mock";
