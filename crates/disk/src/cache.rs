@@ -1,14 +1,19 @@
 //! The disposable cache. A damaged entry is a miss, and a write that fails is forgotten.
 
 use std::fs;
-use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
 
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::pack::Pack;
 use crate::{Hash, hash_bytes, hash_of};
+
+const DAY: u64 = 24 * 3600;
+const BYTES_PER_SHELF: u64 = 1 << 30;
 
 /// Each entry has a slot, which names what it is about, and a key, which names all that it was made from.
 /// A slot holds only its newest entry, so the cache does not grow with the number of edits.
@@ -17,68 +22,65 @@ pub struct Cache {
     folder: PathBuf,
     /// Stands for the build of greenroom, whose entries no other build reads.
     build: Hash,
+    shelves: Arc<Mutex<Vec<(Shelf, Pack)>>>,
+}
+
+/// One kind of entry.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Shelf {
+    pub name: &'static str,
+    /// How long after it was written an entry may be dropped.
+    pub days: u64,
 }
 
 impl Cache {
     pub fn new(folder: PathBuf, build: Hash) -> Self {
-        Self { folder, build }
+        Self { folder, build, shelves: Arc::default() }
     }
 
-    pub fn folder(&self) -> &Path {
-        &self.folder
-    }
-
-    pub fn get<T: DeserializeOwned>(&self, shelf: &str, slot: Hash, key: Hash) -> Option<T> {
+    pub fn get<T: DeserializeOwned>(&self, shelf: Shelf, slot: Hash, key: Hash) -> Option<T> {
         postcard::from_bytes(&self.get_bytes(shelf, slot, key)?).ok()
     }
 
-    pub fn put(&self, shelf: &str, slot: Hash, key: Hash, value: &impl Serialize) {
+    pub fn put(&self, shelf: Shelf, slot: Hash, key: Hash, value: &impl Serialize) {
         if let Ok(bytes) = postcard::to_stdvec(value) {
             self.put_bytes(shelf, slot, key, &bytes);
         }
     }
 
-    pub fn get_bytes(&self, shelf: &str, slot: Hash, key: Hash) -> Option<Vec<u8>> {
-        let mut bytes = fs::read(self.path(shelf, slot)).ok()?;
+    pub fn get_bytes(&self, shelf: Shelf, slot: Hash, key: Hash) -> Option<Vec<u8>> {
+        let (file, entry) = self.pack(shelf).find(slot)?;
+        let mut bytes = entry.read(&file).ok()?;
         let (value, seal) = bytes.split_last_chunk()?;
         let length = (*seal == self.seal(key, value)).then_some(value.len())?;
         bytes.truncate(length);
         Some(bytes)
     }
 
-    /// A reader that meets a half-written entry finds its seal broken, so no rename is needed.
-    pub fn put_bytes(&self, shelf: &str, slot: Hash, key: Hash, value: &[u8]) {
-        let path = self.path(shelf, slot);
-        let file = fs::File::create(&path).or_else(|_| self.create_shelf(shelf).and_then(|()| fs::File::create(&path)));
-        let _ = file.and_then(|mut file| file.write_all(&[value, &self.seal(key, value)].concat()));
+    pub fn put_bytes(&self, shelf: Shelf, slot: Hash, key: Hash, value: &[u8]) {
+        let (seal, mut pack) = (self.seal(key, value), self.pack(shelf));
+        // The project's own folder is never made, or a server would bring back a project that was deleted.
+        if pack.is_new() && self.folder.ancestors().nth(2).is_some_and(|root| root.exists()) {
+            let _ = fs::create_dir_all(&self.folder).and_then(|()| fs::write(self.folder.join(".gitignore"), "*\n"));
+        }
+        let _ = pack.append(slot, &[value, &seal], now());
     }
 
-    /// Removes a shelf's entries that are too old, and then its oldest until it is small enough.
-    pub fn sweep(&self, shelf: &str, age: Duration, bytes: u64) {
-        let describe = |entry: fs::DirEntry| {
-            let metadata = entry.metadata().ok()?;
-            Some((metadata.modified().ok()?.elapsed().unwrap_or_default(), metadata.len(), entry.path()))
-        };
-        let mut entries: Vec<_> =
-            fs::read_dir(self.folder.join(shelf)).into_iter().flatten().flatten().filter_map(describe).collect();
-        entries.sort();
-        let mut total = 0;
-        for (elapsed, size, path) in entries {
-            total += size;
-            if elapsed > age || total > bytes {
-                let _ = fs::remove_file(path);
-            }
+    /// Bounds each shelf in age and size, and notices one that has been deleted.
+    pub fn tidy(&self) {
+        for (shelf, pack) in self.shelves.lock().iter_mut() {
+            pack.compact(now().saturating_sub(shelf.days * DAY), BYTES_PER_SHELF);
         }
     }
 
-    /// Makes a folder in the cache, which ignores itself in git.
-    pub fn create_shelf(&self, shelf: &str) -> std::io::Result<()> {
-        fs::create_dir_all(self.folder.join(shelf))?;
-        fs::write(self.folder.join(".gitignore"), "*\n")
-    }
-
-    fn path(&self, shelf: &str, slot: Hash) -> PathBuf {
-        self.folder.join(format!("{shelf}/{slot:016x}"))
+    fn pack(&self, shelf: Shelf) -> MappedMutexGuard<'_, Pack> {
+        MutexGuard::map(self.shelves.lock(), |shelves| {
+            let index = shelves.iter().position(|(open, _)| *open == shelf).unwrap_or_else(|| {
+                shelves.push((shelf, Pack::open(self.folder.join(shelf.name))));
+                shelves.len() - 1
+            });
+            &mut shelves[index].1
+        })
     }
 
     fn seal(&self, key: Hash, value: &[u8]) -> [u8; 8] {
@@ -86,25 +88,46 @@ impl Cache {
     }
 }
 
+fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_secs())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    const SHELF: Shelf = Shelf { name: "shelf", days: 1 };
+
     #[test]
-    fn an_entry_with_any_byte_damaged_or_missing_is_a_miss() {
-        let folder = tempfile::tempdir().unwrap();
-        let cache = Cache::new(folder.path().join("cache"), 1);
-        cache.put("shelf", 2, 3, &"value");
-        assert_eq!(cache.get::<String>("shelf", 2, 3).as_deref(), Some("value"));
-        assert_eq!(cache.get::<String>("shelf", 2, 4), None);
-        let whole = fs::read(cache.path("shelf", 2)).unwrap();
+    fn any_damage_is_a_miss_and_the_shelf_goes_on_working() {
+        let root = tempfile::tempdir().unwrap();
+        let open = || Cache::new(root.path().join(".greenroom/cache"), 1);
+        open().put(SHELF, 2, 3, &"value");
+        assert_eq!(open().get::<String>(SHELF, 2, 3).as_deref(), Some("value"));
+        assert_eq!(open().get::<String>(SHELF, 2, 4), None);
+        let path = open().folder.join(SHELF.name);
+        let whole = fs::read(&path).unwrap();
         for index in 0..whole.len() {
             let mut flipped = whole.clone();
             flipped[index] ^= 1;
             for damaged in [&flipped[..], &whole[..index]] {
-                fs::write(cache.path("shelf", 2), damaged).unwrap();
-                assert_eq!(cache.get::<String>("shelf", 2, 3), None);
+                fs::write(&path, damaged).unwrap();
+                assert_eq!(open().get::<String>(SHELF, 2, 3), None);
+                open().put(SHELF, 5, 5, &index);
+                assert_eq!(open().get(SHELF, 5, 5), Some(index));
             }
         }
+    }
+
+    #[test]
+    fn a_shelf_does_not_grow_with_the_number_of_writes() {
+        let root = tempfile::tempdir().unwrap();
+        let cache = Cache::new(root.path().join(".greenroom/cache"), 1);
+        for round in 0..200 {
+            cache.put_bytes(SHELF, round % 2, round, &[round as u8; 50_000]);
+            cache.tidy();
+            assert!(cache.folder.join(SHELF.name).metadata().unwrap().len() < 2 << 20);
+        }
+        assert_eq!(cache.get_bytes(SHELF, 0, 198), Some(vec![198; 50_000]));
     }
 }

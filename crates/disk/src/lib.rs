@@ -3,9 +3,10 @@
 
 mod cache;
 mod observe;
+mod pack;
 mod stamp;
 
-pub use cache::Cache;
+pub use cache::{Cache, Shelf};
 pub use observe::{ABSENT, Disk, Fact, Watched};
 
 pub type Hash = u64;

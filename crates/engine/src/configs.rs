@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use greenroom_disk::{Fact, Hash, hash_of};
+use greenroom_disk::{Fact, Hash, Shelf, hash_of};
 use greenroom_modules::{Plugins, Witnessed};
 use greenroom_project::{Evaluation, Evaluator};
 use greenroom_protocol::{Aspect, ConfigKind, ConfigSource, Evaluated, Failure, PluginOutput, Task};
@@ -26,6 +26,8 @@ const LOCKFILES: [&str; 6] = [
     "node_modules/.package-lock.json",
     "node_modules/.modules.yaml",
 ];
+
+const CONFIGS: Shelf = Shelf { name: "configs", days: 90 };
 
 pub struct Configs {
     launcher: Arc<Launcher>,
@@ -70,23 +72,22 @@ impl Evaluator for Configs {
         let host =
             Host { launcher: launcher.clone(), source: source.clone(), env: env.clone(), helper: Mutex::default() };
         let (slot, key) = (hash_of(source), launcher.node.identity);
-        let stored =
-            match launcher.cache.get::<Stored>("configs", slot, key).filter(|stored| stored.holds(launcher, env)) {
-                Some(stored) => stored,
-                None => {
-                    let stored = host.evaluate()?;
-                    // A secret from the shell must not end up in a cache, which CI systems keep and share.
-                    let is_copied = |(name, _): &(String, Hash)| {
-                        env.get(name).is_some_and(|value| {
-                            value.len() >= 8 && !value.starts_with('/') && stored.json.contains(value)
-                        })
-                    };
-                    if !stored.env.iter().any(is_copied) {
-                        launcher.cache.put("configs", slot, key, &stored);
-                    }
-                    stored
+        let stored = match launcher.cache.get::<Stored>(CONFIGS, slot, key).filter(|stored| stored.holds(launcher, env))
+        {
+            Some(stored) => stored,
+            None => {
+                let stored = host.evaluate()?;
+                // A secret from the shell must not end up in a cache, which CI systems keep and share.
+                let is_copied = |(name, _): &(String, Hash)| {
+                    env.get(name)
+                        .is_some_and(|value| value.len() >= 8 && !value.starts_with('/') && stored.json.contains(value))
+                };
+                if !stored.env.iter().any(is_copied) {
+                    launcher.cache.put(CONFIGS, slot, key, &stored);
                 }
-            };
+                stored
+            }
+        };
         let evaluated: Evaluated =
             serde_json::from_str(&stored.json).map_err(|error| Failure::new("InternalError", error.to_string()))?;
         // What plugins do is not in the data, so there all that went into making them counts.

@@ -97,7 +97,8 @@ impl Engine {
                 scope.spawn(|| worker.save_code());
             }
         });
-        self.ledger.get_mut().tidy(self.launcher.modules.disk().epoch(), now_ms() / 1000);
+        self.ledger.get_mut().tidy(self.launcher.modules.disk().epoch());
+        self.launcher.cache.tidy();
     }
 }
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use greenroom_disk::{Cache, Hash, Watched, hash_of};
+use greenroom_disk::{Cache, Hash, Shelf, Watched, hash_of};
 use greenroom_impact::{Input, Place, lookup_hash};
 use greenroom_modules::{Graph, Module, Modules, Version};
 use greenroom_protocol::{Answer, Command, Failure, Found, Frame, Handle, Lookup, Message};
@@ -24,6 +24,7 @@ use crate::os;
 
 /// V8 would drop the compiled form of code that one file does not use, and collect garbage far too often.
 const NODE_FLAGS: [&str; 3] = ["--no-flush-bytecode", "--min-semi-space-size=16", "--max-semi-space-size=32"];
+const CODE: Shelf = Shelf { name: "code", days: 90 };
 const LOG_LIMIT: u64 = 64 << 10;
 
 /// What it takes to start Node processes and answer them.
@@ -161,7 +162,7 @@ impl Process {
         let module = launcher.modules.get(handle)?;
         let version = launcher.modules.version(&module);
         let (code, key) = (version.code().0, self.code_key(&version));
-        let cached = (!code.is_empty()).then(|| launcher.cache.get_bytes("code", module.key_hash, key));
+        let cached = (!code.is_empty()).then(|| launcher.cache.get_bytes(CODE, module.key_hash, key));
         if cached == Some(None) {
             self.uncached.push(handle);
         }
@@ -226,7 +227,7 @@ impl Process {
         let mut deadline = Some(Instant::now() + Duration::from_secs(30));
         while let Ok((Message::Code { module }, code)) = self.receive(&mut deadline, &AtomicBool::new(false)) {
             if let Some((module, version)) = self.served.get(&module) {
-                launcher.cache.put_bytes("code", module.key_hash, self.code_key(version), &code);
+                launcher.cache.put_bytes(CODE, module.key_hash, self.code_key(version), &code);
             }
         }
     }

@@ -55,7 +55,7 @@ impl Attempt<'_> {
             entry.standings.iter().find(|standing| standing.unit == unit).map(|standing| &standing.staleness);
         let ran_because = match staleness {
             Some(Some(staleness)) => staleness.to_string(),
-            None if !entry.standings.is_empty() => "it had not run yet".to_owned(),
+            None if !entry.standings.is_empty() => "it has no earlier result".to_owned(),
             _ => "it was asked for".to_owned(),
         };
         let units = self.units.clone().unwrap_or_default();

@@ -1,7 +1,7 @@
 //! One run, from its request to its last event.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use greenroom_disk::{Hash, hash_of};
@@ -81,7 +81,7 @@ impl Engine {
                 ..failure
             }));
         }
-        *audience.seen = state.filter(|_| !audience.cancelled.load(Ordering::Relaxed));
+        *audience.seen = state.filter(|_| ending != Ending::Cancelled);
         events.push(Event::RunFinished(RunEnd { duration_ms: started.elapsed().as_secs_f64() * 1000.0, ending }));
         (audience.emit)(&events);
         Ok(())
@@ -134,7 +134,7 @@ impl Engine {
                 Some(Staleness::Unobservable(_)) => run.on_save,
                 Some(_) => false,
             };
-            if let Some(effect) = &escape {
+            if let Some(effect) = escape.as_ref().filter(|_| standing.record.as_ref().is_some_and(|it| !it.blocked)) {
                 hold_back(standing, &format!("a save does not start a test that {effect}"));
             }
             if (stands && reuses) || escape.is_some() {

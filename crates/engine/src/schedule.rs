@@ -85,6 +85,7 @@ impl Engine {
             (site.project.group, self.worker_count(run, site), site.project.node_arguments.clone())
         };
         tasks.sort_by_cached_key(phase);
+        let mut unfinished = tasks.len();
         for tasks in tasks.chunk_by(|a, b| Arc::ptr_eq(&a.entry.stage, &b.entry.stage) || phase(a) == phase(b)) {
             let (_, workers, arguments) = phase(&tasks[0]);
             let next = AtomicUsize::new(if tracker.ending == Ending::Complete { 0 } else { tasks.len() });
@@ -113,6 +114,7 @@ impl Engine {
                     match events.recv_timeout(Duration::from_millis(10)) {
                         Ok(event) => {
                             tracker.observe(&event);
+                            unfinished -= usize::from(matches!(event, Event::FileFinished(_)));
                             emit(&[event]);
                         }
                         Err(RecvTimeoutError::Timeout) => {}
@@ -130,7 +132,8 @@ impl Engine {
             });
         }
         emit(&first);
-        tracker.ending
+        // A run that was told to stop, but finished all the same, is as good as any.
+        if unfinished == 0 { Ending::Complete } else { tracker.ending }
     }
 
     fn idle_worker(&self, arguments: &[String]) -> Option<Process> {

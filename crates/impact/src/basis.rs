@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::input::{Input, ModuleKey, Present, key};
 use crate::reach::{Parts, Ran, reach};
-use crate::shelf::Shelf;
+use crate::shared::Shared;
 
 /// What a unit was seen to use.
 #[derive(Default)]
@@ -63,8 +63,8 @@ enum Drift {
 type Group = Vec<(Input, Hash)>;
 
 pub(crate) struct Bases {
-    prints: Shelf<Print, Drift>,
-    groups: Shelf<Group, Option<String>>,
+    prints: Shared<Print, Drift>,
+    groups: Shared<Group, Option<String>>,
 }
 
 /// Stands for which environment variables there are.
@@ -75,7 +75,7 @@ pub fn names_hash(env: &BTreeMap<String, String>) -> Hash {
 
 impl Bases {
     pub fn new(cache: &Cache) -> Self {
-        Self { prints: Shelf::new(cache.clone()), groups: Shelf::new(cache.clone()) }
+        Self { prints: Shared::new(cache.clone()), groups: Shared::new(cache.clone()) }
     }
 
     pub fn trim(&mut self, before_epoch: u64) {

@@ -1,21 +1,19 @@
 //! Each test file's recent results, and which of them hold today.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use greenroom_disk::{Cache, Hash};
+use greenroom_disk::{Cache, Hash, Shelf};
 use greenroom_protocol::UnitId;
 use rustc_hash::FxHashMap;
 
 use crate::basis::Bases;
-use crate::{Basis, Present, Record, Staleness, Trace, shelf};
+use crate::{Basis, Present, Record, Staleness, Trace};
 
 const WEEK: u64 = 7 * 24 * 3600;
 const HOUR: u64 = 3600;
 /// Enough for a few branches and an edit that is undone, while the history stays a fixed multiple of the suite.
 const RECORDS_PER_UNIT: usize = 8;
-const BYTES_PER_SHELF: u64 = 512 << 20;
-const RESULTS: &str = "results";
+const RESULTS: Shelf = Shelf { name: "results", days: 8 };
 
 pub struct Ledger {
     cache: Cache,
@@ -73,8 +71,11 @@ impl Ledger {
             by_unit.insert(record.unit, Standing { unit: record.unit, record: Some(record), staleness });
         }
         let units = units.or_else(|| Some(history.first()?.units.clone())).unwrap_or(vec![0]);
-        let unknown =
-            |unit| Standing { unit, record: None, staleness: Some(Staleness::Changed("it has not run yet".into())) };
+        let unknown = |unit| Standing {
+            unit,
+            record: None,
+            staleness: Some(Staleness::Changed("it has no earlier result".into())),
+        };
         units.into_iter().map(|unit| by_unit.remove(&unit).unwrap_or_else(|| unknown(unit))).collect()
     }
 
@@ -103,21 +104,15 @@ impl Ledger {
         self.bases.use_of(&record.basis, path)
     }
 
-    /// Bounds the history, in memory and, once an hour, on disk.
-    pub fn tidy(&mut self, epoch: u64, now: u64) {
+    /// Bounds what is kept in memory.
+    pub fn tidy(&mut self, epoch: u64) {
         self.bases.trim(epoch.saturating_sub(16));
-        if self.cache.get::<u64>(RESULTS, 0, 0).is_none_or(|swept| now.abs_diff(swept) > HOUR) {
-            self.cache.put(RESULTS, 0, 0, &now);
-            for name in [RESULTS, shelf::NAME] {
-                self.cache.sweep(name, Duration::from_secs(WEEK + 24 * HOUR), BYTES_PER_SHELF);
-            }
-        }
     }
 }
 
 fn expiry(record: &Record, present: &Present) -> Option<String> {
     let reason = match present.now.abs_diff(record.made_at) {
-        _ if record.blocked => "it has not run since it changed",
+        _ if record.blocked => return Some(format!("it {}, so it runs only when asked for", record.effects.last()?)),
         age if age > WEEK => "its result is more than a week old",
         _ if record.volatile && present.ci => "it reads the date or draws random numbers, so CI always runs it",
         age if record.volatile && age > HOUR => {

@@ -5,7 +5,7 @@ mod input;
 mod ledger;
 mod reach;
 mod record;
-mod shelf;
+mod shared;
 
 pub use basis::{Basis, Trace, names_hash};
 pub use input::{Input, Present, lookup_hash};

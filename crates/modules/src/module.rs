@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use greenroom_disk::{Disk, Fact, Hash, Watched, hash_bytes, hash_of};
+use greenroom_disk::{Disk, Fact, Hash, Shelf, Watched, hash_bytes, hash_of};
 use greenroom_protocol::{Aspect, Failure, Format, Frame, Handle, Loaded};
 use parking_lot::Mutex;
 
@@ -15,6 +15,7 @@ use crate::{Anchor, Foreign, Graph, Jsx, Modules, Outline, Plugins};
 
 /// Far above any real module, and below what a JavaScript string can hold.
 const SIZE_LIMIT: usize = 128 << 20;
+const COMPILED: Shelf = Shelf { name: "modules", days: 90 };
 
 pub struct Module {
     pub handle: Handle,
@@ -78,11 +79,6 @@ impl Version {
         self.build.as_ref().err()
     }
 
-    /// The text of the file, or what a plugin made of it.
-    pub fn source(&self) -> &str {
-        self.build.as_ref().map_or("", |build| &build.input.source)
-    }
-
     pub fn describe(&self, module: &Module) -> Result<Loaded, Failure> {
         let Build { input, compiled, .. } = &**self.build.as_ref().map_err(Failure::clone)?;
         let requests = compiled.requests.iter().zip(&self.links);
@@ -108,14 +104,15 @@ impl Version {
 
     /// Where the source first names the module that a request is for.
     pub fn place_of(&self, module: &Module, specifier: &str) -> Option<Frame> {
-        let source = self.source();
+        let Build { input, compiled, .. } = &**self.build.as_ref().ok()?;
+        let source = if input.source.is_empty() { compiled.body() } else { &input.source };
         let offset = ['"', '\''].iter().filter_map(|quote| source.find(&format!("{quote}{specifier}{quote}"))).min()?;
         let (line, column) = crate::text::position(source, offset);
         Some(Frame { function: None, file: module.path().to_owned(), line: line + 1, column: column + 1 })
     }
 
     fn locator(&self) -> Option<&Locator> {
-        let build = self.build.as_ref().ok()?;
+        let build = self.build.as_ref().ok().filter(|build| !build.input.source.is_empty())?;
         build.locator.get_or_init(|| Locator::new(&build.input)).as_ref()
     }
 }
@@ -160,7 +157,7 @@ impl Modules {
         Version { hash: hash_of((own, links_hash)), links_hash, links, build, file_hash, layout: self.layout(), facts }
     }
 
-    fn build(&self, module: &Module, input: Input, previous: Option<&Arc<Build>>) -> Result<Arc<Build>, Failure> {
+    fn build(&self, module: &Module, mut input: Input, previous: Option<&Arc<Build>>) -> Result<Arc<Build>, Failure> {
         let key = hash_of(&input);
         if let Some(previous) = previous.filter(|previous| previous.key == key) {
             return Ok(previous.clone());
@@ -168,14 +165,18 @@ impl Modules {
         let slot = module.key_hash;
         let compiled = if module.is_native() {
             Compiled { format: Format::Native, code: String::new(), requests: Vec::new(), outline: None }
-        } else if let Some(compiled) = self.cache.get("modules", slot, key) {
+        } else if let Some(compiled) = self.cache.get(COMPILED, slot, key) {
             compiled
         } else {
             let compiled = compile(&input)?;
-            self.cache.put("modules", slot, key, &compiled);
+            self.cache.put(COMPILED, slot, key, &compiled);
             compiled
         };
         let code_hash = hash_bytes(compiled.code.as_bytes());
+        if compiled.format == Format::Script && input.probes.is_none() && compiled.body().starts_with(&input.source) {
+            // Most dependencies are only wrapped, so their positions need no mapping and their text no second copy.
+            input.source = String::new();
+        }
         Ok(Arc::new(Build { key, input, compiled, code_hash, locator: OnceLock::new() }))
     }
 

@@ -1,11 +1,13 @@
 //! The way to a project's own Vite plugins or Jest transforms, with their answers cached on disk.
 
-use greenroom_disk::{Fact, Hash, hash_of};
+use greenroom_disk::{Fact, Hash, Shelf, hash_of};
 use greenroom_protocol::{Failure, PluginOutput};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::{Graph, Modules};
+
+const ANSWERS: Shelf = Shelf { name: "plugins", days: 90 };
 
 pub trait Plugins: Send + Sync {
     /// `source` is absent for a module that is not a file. The answer is absent if no plugin touched it.
@@ -32,12 +34,12 @@ impl Modules {
     ) -> Result<Witnessed<T>, Failure> {
         let Some(plugins) = &graph.plugins else { return Ok(Witnessed { value: T::default(), facts: Vec::new() }) };
         let (slot, key) = (hash_of((&graph.name, slot)), hash_of((graph.rules.fingerprint, key)));
-        let cached = self.cache.get::<Witnessed<T>>("plugins", slot, key);
+        let cached = self.cache.get::<Witnessed<T>>(ANSWERS, slot, key);
         if let Some(answer) = cached.filter(|answer| answer.facts.iter().all(|fact| self.disk().holds(fact))) {
             return Ok(answer);
         }
         let answer = ask(plugins.as_ref())?;
-        self.cache.put("plugins", slot, key, &answer);
+        self.cache.put(ANSWERS, slot, key, &answer);
         Ok(answer)
     }
 }

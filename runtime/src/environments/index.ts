@@ -5,6 +5,7 @@ import { View } from "../loader/instance";
 import type { Dialect, Environment } from "../protocol";
 import { adopting, watchWithClasses } from "../world/guard";
 import { createDom, type Jsdom, openJsdom } from "./jsdom";
+import { deferClasses } from "./lazy-classes";
 import { type Exposure, exposeWindow, type Window } from "./window";
 
 type Close = () => unknown;
@@ -50,6 +51,7 @@ export async function openEnvironment(
   await instance.pending;
   const library = instance.view(View.Named, false);
   if (kind === "jsdom") {
+    if (isFirst) deferClasses(resident.instances.values());
     const dom = createDom(library as unknown as Jsdom, settings, dialect);
     return dialect === "jest" ? openJestJsdom(dom) : openJsdom(dom, dialect);
   }

@@ -1,6 +1,7 @@
 // A new window of the project's own jsdom.
 import type { Dialect } from "../protocol";
 import { watchValue } from "../world/guard";
+import { CLASSES } from "./lazy-classes";
 import { exposeWindow, type Window } from "./window";
 
 type Listener = (this: unknown, type: string, listener: unknown, options?: { signal?: AbortSignal }) => void;
@@ -61,16 +62,11 @@ export function openJsdom(dom: Dom, dialect: Dialect, also: string[] = []): () =
   return () => window.close();
 }
 
-const watched = new WeakSet<object>();
-
 /** jsdom makes most classes anew for each window. Those of its CSS libraries are shared, and tests patch them. */
 function watchSharedClasses(window: Window): void {
-  const own: object = Reflect.get(window, Symbol.for("[webidl2js] constructor registry")) ?? {};
+  const own: object = Reflect.get(window, CLASSES) ?? {};
   for (const name of ["CSSStyleDeclaration", "CSSStyleSheet", "CSSRule", "CSSStyleRule", "StyleSheet", "MediaList"]) {
-    const value = window[name] as object | undefined;
-    if (!value || name in own || watched.has(value)) continue;
-    watched.add(value);
-    watchValue(value);
+    if (!(name in own)) watchValue(window[name]);
   }
 }
 

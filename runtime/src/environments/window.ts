@@ -56,7 +56,7 @@ export function exposeWindow(
 
 function forward(window: Window, name: string, isWindow: boolean, bindFunctions: boolean): PropertyDescriptor {
   const isClass = name[0] <= "Z";
-  const isAccessor = !isClass && Object.getOwnPropertyDescriptor(window, name)?.get !== undefined;
+  const isAccessor = Object.getOwnPropertyDescriptor(window, name)?.get !== undefined;
   const value = isAccessor ? undefined : window[name];
   if (typeof value === "function") {
     return { value: isClass || !bindFunctions ? value : value.bind(window), writable: true, configurable: true };

@@ -14,7 +14,8 @@ export function forgetLookups(): void {
 export function lookUp(lookup: Lookup<number>, asked: Set<number>): [key: string, handle: number][] {
   const key = JSON.stringify(lookup);
   const found = answers.get(key) ?? ask<Found>({ kind: "find", lookup });
-  answers.set(key, found);
+  // A test may yet write the file that is missing.
+  if ("value" in found.answer) answers.set(key, found);
   asked.add(found.lookup);
   if ("value" in found.answer) return found.answer.value;
   const how = "resolve" in lookup ? lookup.resolve.how : "import";

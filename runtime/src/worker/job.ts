@@ -11,7 +11,7 @@ import { forgetLookups } from "../loader/lookups";
 import { Registry } from "../loader/registry";
 import type { Context, Job, SnapshotCounts } from "../protocol";
 import { closeSnapshots, openSnapshots } from "../vitest/snapshots";
-import { enterWorld, leaveWorld, nextTask } from "../world";
+import { enterWorld, leaveWorld, nextTask, unguardedBuiltin } from "../world";
 import { replaceEnv } from "../world/env";
 import { time } from "../world/schedule";
 import { seen } from "../world/seen";
@@ -31,7 +31,10 @@ const NODE_TIMERS = { setTimeout, clearTimeout, setInterval, clearInterval, setI
 
 /** Holds the DOM libraries. */
 export const resident = new Registry({
-  native: (code) => (code.id === "node:vm" ? oneRealm : native(code)),
+  native(code) {
+    if (code.id === "node:vm") return oneRealm;
+    return code.id.startsWith("node:") ? unguardedBuiltin(code.id) : native(code);
+  },
   // Under Jest a DOM library lives outside the tests' world, where their fake timers do not reach it.
   timers: () => (current.settings.dialect === "jest" ? NODE_TIMERS : undefined),
 });

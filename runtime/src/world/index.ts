@@ -11,7 +11,7 @@ import { watchFiles } from "./files";
 import { adopting, restore, watchGlobals, watchValue, watchWithClasses } from "./guard";
 import { captureOutput, forgetStreams } from "./output";
 import { clearSchedule, real, time } from "./schedule";
-import { observeAfresh, seen } from "./seen";
+import { observeAfresh, precede, seen } from "./seen";
 import { forgetTimers } from "./timers";
 
 export interface Hooks {
@@ -44,6 +44,7 @@ export function createWorld(hooks: Hooks): void {
       hint: "mock process.exit, or throw instead",
     });
   };
+  precede(process, "kill", (pid: number) => pid !== process.pid && seen.effect({ process: "kill" }));
   Object.assign(Module, { createRequire: hooks.createRequire });
   Object.assign(process, {
     getBuiltinModule: (id: string) => (Module.isBuiltin(id) ? builtin(id.replace(/^(node:)?/, "node:")) : undefined),
@@ -60,11 +61,16 @@ export function createWorld(hooks: Hooks): void {
   for (const value of [process.argv, process.execArgv]) watchValue(value);
 }
 
+/** For libraries that the worker keeps. Putting a module back takes time, and is needed only if tests can reach it. */
+export function unguardedBuiltin(id: string): unknown {
+  watchBuiltin(id);
+  return id === "node:console" ? console : adopting(() => require(id));
+}
+
 export function builtin(id: string): unknown {
   if (id === "node:console") return console;
   if (builtins.has(id)) return builtins.get(id);
-  watchBuiltin(id);
-  const module = adopting(() => require(id));
+  const module = unguardedBuiltin(id) as Record<string, object>;
   builtins.set(id, module);
   watchWithClasses(module);
   if (id === "node:fs") watchValue(module.promises);

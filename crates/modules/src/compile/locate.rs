@@ -35,7 +35,7 @@ impl Locator {
 
     /// Takes a position as V8 reports it.
     pub fn locate(&self, line: u32, column: u32) -> (Frame, Option<Anchor>) {
-        let body = self.product.compiled.code.split_once('\n').map_or("", |(_, body)| body);
+        let body = self.product.compiled.body();
         let lowered =
             self.product.edits.original(offset(body, line.saturating_sub(1), column.saturating_sub(1))) as u32;
         (self.frame(lowered), self.anchor(lowered))

@@ -69,6 +69,13 @@ pub struct Compiled {
     pub outline: Option<Outline>,
 }
 
+impl Compiled {
+    /// The code after greenroom's own line.
+    pub fn body(&self) -> &str {
+        self.code.split_once('\n').map_or("", |(_, body)| body)
+    }
+}
+
 pub fn compile(input: &Input) -> Result<Compiled, Failure> {
     Ok(compile_fully(input, false)?.compiled)
 }

@@ -77,6 +77,8 @@ pub(super) fn sketch(tree: &Tree) -> Sketch {
         cursor: 0,
         effects: 0,
         label: None,
+        depth: 0,
+        in_plain_function: false,
     };
     sketcher.add(hash_of("import"), "what it does on import".to_owned());
     sketcher.add(hash_of("exports"), "its list of exports".to_owned());
@@ -111,6 +113,9 @@ struct Sketcher<'t, 'a> {
     effects: u32,
     /// The name for the next function, from the variable or property that it is the value of.
     label: Option<String>,
+    /// How many functions, classes and objects are open, and whether `this` is that of a function outside them all.
+    depth: u32,
+    in_plain_function: bool,
 }
 
 impl<'a> Sketcher<'_, 'a> {
@@ -289,6 +294,13 @@ impl<'a> Visit<'a> for Sketcher<'_, 'a> {
         walk::walk_static_member_expression(self, member);
     }
 
+    fn visit_this_expression(&mut self, _: &ThisExpression) {
+        // Called as `namespace.name()`, a plain function can reach each of the module's exports through `this`.
+        if self.in_plain_function {
+            self.parts[self.current as usize].needs.push(Need::Part(Outline::EXPORTS));
+        }
+    }
+
     fn visit_statement(&mut self, statement: &Statement<'a>) {
         if self.current != Outline::IMPORT && hoisted(statement, self.tree).is_some_and(|it| !it.keeps_to_block) {
             return self.nested(Outline::IMPORT, statement.span(), |this| walk::walk_statement(this, statement));
@@ -299,9 +311,12 @@ impl<'a> Visit<'a> for Sketcher<'_, 'a> {
     fn visit_function(&mut self, function: &Function<'a>, _: ScopeFlags) {
         let label = self.label.take().or(function.name().map(|name| name.to_string()));
         self.visit_formal_parameters(&function.params);
+        let outer = std::mem::replace(&mut self.in_plain_function, self.depth == 0);
+        self.depth += 1;
         if let Some(body) = &function.body {
             self.body(label, body.span, |this| this.visit_function_body(body));
         }
+        (self.in_plain_function, self.depth) = (outer, self.depth - 1);
     }
 
     fn visit_arrow_function_expression(&mut self, arrow: &ArrowFunctionExpression<'a>) {
@@ -321,12 +336,16 @@ impl<'a> Visit<'a> for Sketcher<'_, 'a> {
     fn visit_object_property(&mut self, property: &ObjectProperty<'a>) {
         self.visit_property_key(&property.key);
         self.label(property.key.static_name().as_deref(), Some(&property.value));
+        self.depth += 1;
         self.visit_expression(&property.value);
+        self.depth -= 1;
     }
 
     fn visit_method_definition(&mut self, method: &MethodDefinition<'a>) {
         self.visit_property_key(&method.key);
         self.label(method.key.static_name().as_deref(), None);
+        self.depth += 1;
         self.visit_function(&method.value, ScopeFlags::Function);
+        self.depth -= 1;
     }
 }

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use greenroom_disk::{Cache, Hash};
+use greenroom_disk::{Cache, Hash, Shelf};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub const NAME: &str = "bases";
+/// An entry is written again on each day that a result is made with it, so it outlasts that result.
+const BASES: Shelf = Shelf { name: "bases", days: 9 };
 
-pub struct Shelf<T, Verdict> {
+pub struct Shared<T, Verdict> {
     cache: Cache,
     entries: FxHashMap<Hash, Entry<T, Verdict>>,
 }
@@ -21,7 +22,7 @@ struct Entry<T, Verdict> {
     written: Option<u64>,
 }
 
-impl<T: Serialize + DeserializeOwned, Verdict> Shelf<T, Verdict> {
+impl<T: Serialize + DeserializeOwned, Verdict> Shared<T, Verdict> {
     pub fn new(cache: Cache) -> Self {
         Self { cache, entries: FxHashMap::default() }
     }
@@ -30,7 +31,7 @@ impl<T: Serialize + DeserializeOwned, Verdict> Shelf<T, Verdict> {
         let entry = self.entries.entry(hash).or_insert(Entry { value: None, verdict: None, written: None });
         let value = entry.value.get_or_insert_with(|| Arc::new(make()));
         if entry.written.replace(now / 86_400) != Some(now / 86_400) {
-            self.cache.put(NAME, hash, hash, value);
+            self.cache.put(BASES, hash, hash, value);
         }
     }
 
@@ -55,7 +56,7 @@ impl<T: Serialize + DeserializeOwned, Verdict> Shelf<T, Verdict> {
 
     fn entry(&mut self, hash: Hash) -> &mut Entry<T, Verdict> {
         self.entries.entry(hash).or_insert_with(|| Entry {
-            value: self.cache.get(NAME, hash, hash),
+            value: self.cache.get(BASES, hash, hash),
             verdict: None,
             written: None,
         })
