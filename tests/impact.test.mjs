@@ -115,7 +115,8 @@ test("a Vitest file is one unit, and rests on its mocks, set-up, snapshot and pr
     "a.test.ts": `import { expect, test, vi } from "vitest"; import { send } from "./mail"; vi.mock("./mail");
       test("one", () => expect(send()).not.toBe(1));
       test("two", () => expect("text").toMatchSnapshot());`,
-    "__snapshots__/a.test.ts.snap": '// Vitest Snapshot v1\n\nexports[`two 1`] = `"text"`;\n',
+    "__snapshots__/a.test.ts.snap":
+      '// Vitest Snapshot v1, https://vitest.dev/guide/snapshot.html\n\nexports[`two 1`] = `"text"`;\n',
     "b.test.ts": 'import { expect, test } from "vitest"; test("other", () => expect(ready).toBeTruthy());',
   };
   check(t, files, [

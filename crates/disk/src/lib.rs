@@ -17,9 +17,20 @@ pub fn hash_bytes(bytes: &[u8]) -> Hash {
 
 /// A hash that is the same in every process of one build of greenroom.
 pub fn hash_of(value: impl std::hash::Hash) -> Hash {
-    let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
-    value.hash(&mut hasher);
-    hasher.digest()
+    /// Most values here are a few words long, which costs less than setting up a streaming hasher does.
+    struct Chain(Hash);
+    impl std::hash::Hasher for Chain {
+        fn write(&mut self, bytes: &[u8]) {
+            self.0 = xxhash_rust::xxh3::xxh3_64_with_seed(bytes, self.0);
+        }
+
+        fn finish(&self) -> Hash {
+            self.0
+        }
+    }
+    let mut chain = Chain(0);
+    value.hash(&mut chain);
+    chain.0
 }
 
 /// A file's bytes as text, without a byte order mark.

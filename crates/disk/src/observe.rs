@@ -31,8 +31,8 @@ pub struct Disk {
 pub struct Watched {
     pub aspect: Aspect,
     pub path: PathBuf,
-    /// For a `Kind`, the metadata of its folder. While that stands the path cannot have come or gone, which
-    /// spares a `stat` for each of the many paths that resolution tries.
+    /// The metadata of its folder. While that stands the path cannot have come or gone, which spares a `stat`
+    /// for each of the many paths that were tried and are not there.
     folder: Option<Arc<Watched>>,
     sight: Mutex<Option<Sight>>,
 }
@@ -41,8 +41,15 @@ pub struct Watched {
 struct Sight {
     epoch: u64,
     hash: Hash,
-    /// While the path has this stamp the hash holds. `None` when a stamp cannot show that.
-    sign: Option<Option<Stamp>>,
+    /// Absent when no stamp can show that the hash still holds.
+    sign: Option<Sign>,
+}
+
+/// The stamp, or the lack of one, under which a hash holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Sign {
+    Own(Option<Stamp>),
+    Folder(Option<Stamp>),
 }
 
 /// An observation that can be stored, and checked later.
@@ -83,7 +90,10 @@ impl Disk {
         if let Some(watched) = self.watched.lock().get(&key) {
             return watched.clone();
         }
-        let folder = path.parent().filter(|_| aspect == Aspect::Kind).map(|it| self.watch(Aspect::Metadata, it));
+        let folder = path
+            .parent()
+            .filter(|_| matches!(aspect, Aspect::Kind | Aspect::Content))
+            .map(|it| self.watch(Aspect::Metadata, it));
         let watched = Watched { aspect, path: path.to_owned(), folder, sight: Mutex::default() };
         self.watched.lock().entry(key).or_insert(Arc::new(watched)).clone()
     }
@@ -130,28 +140,25 @@ impl Disk {
         if let Some(sight) = slot.filter(|sight| sight.epoch == epoch) {
             return sight;
         }
-        let (stamp, mut sign) = match &watched.folder {
-            Some(folder) => (None, self.sight(folder, epoch).sign),
-            None => {
-                let stamp = Stamp::of(&watched.path);
-                (stamp, settled(stamp))
-            }
+        let folder = || match self.sight(watched.folder.as_ref()?, epoch).sign? {
+            Sign::Own(stamp) | Sign::Folder(stamp) => Some(Sign::Folder(stamp)),
         };
-        let hash = match *slot {
-            Some(last) if sign.is_some() && last.sign == sign => last.hash,
-            _ => match watched.aspect {
-                Aspect::Metadata => stamp.map_or(ABSENT, hash_of),
-                Aspect::Content => content(&watched.path),
-                Aspect::Listing => listing(&watched.path),
-                Aspect::Kind => match fs::symlink_metadata(&watched.path) {
-                    Ok(link) if link.is_symlink() => {
-                        // What a link points at can change while its folder stands still.
-                        sign = None;
-                        hash_of((fs::read_link(&watched.path).ok(), watched.path.metadata().ok().map(|it| it.is_dir())))
-                    }
-                    metadata => metadata.map_or(ABSENT, |metadata| hash_of(metadata.is_dir())),
-                },
-            },
+        let (hash, sign) = match *slot {
+            Some(last @ Sight { sign: Some(Sign::Folder(_)), .. }) if last.sign == folder() => (last.hash, last.sign),
+            _ if watched.aspect == Aspect::Kind => kind(&watched.path, folder()),
+            last => {
+                let stamp = Stamp::of(&watched.path);
+                match (last, settled(stamp), watched.aspect) {
+                    (.., Aspect::Content) if stamp.is_none() => match kind(&watched.path, folder()) {
+                        (ABSENT, sign) => (ABSENT, sign),
+                        _ => (content(&watched.path), None),
+                    },
+                    (Some(last), sign @ Some(_), _) if last.sign == sign => (last.hash, sign),
+                    (_, sign, Aspect::Content) => (content(&watched.path), sign),
+                    (_, sign, Aspect::Listing) => (listing(&watched.path), sign),
+                    (_, sign, _) => (stamp.map_or(ABSENT, hash_of), sign),
+                }
+            }
         };
         self.keep(watched, &mut slot, Sight { epoch, hash, sign })
     }
@@ -164,8 +171,19 @@ impl Disk {
     }
 }
 
-fn settled(stamp: Option<Stamp>) -> Option<Option<Stamp>> {
-    stamp.is_none_or(|stamp| stamp.is_settled_at(SystemTime::now())).then_some(stamp)
+fn settled(stamp: Option<Stamp>) -> Option<Sign> {
+    stamp.is_none_or(|stamp| stamp.is_settled_at(SystemTime::now())).then_some(Sign::Own(stamp))
+}
+
+/// `folder` must have been taken before this looks at the path.
+fn kind(path: &Path, folder: Option<Sign>) -> (Hash, Option<Sign>) {
+    match fs::symlink_metadata(path) {
+        // What a link points at can change while its folder stands still.
+        Ok(link) if link.is_symlink() => {
+            (hash_of((fs::read_link(path).ok(), path.metadata().ok().map(|it| it.is_dir()))), None)
+        }
+        metadata => (metadata.map_or(ABSENT, |metadata| hash_of(metadata.is_dir())), folder),
+    }
 }
 
 /// Reading a pipe or a device could block or never end, so only regular files have content.

@@ -8,8 +8,23 @@ import type { Aspect } from "../protocol";
 import { time } from "./schedule";
 import { precede, seen } from "./seen";
 
-/** For the runtime's own use: unobserved, and out of reach of mocks. */
-export const ownFs = { ...fs };
+/** For the runtime's own use: out of reach of mocks, and unobserved even where one function calls another. */
+export const ownFs = new Proxy(
+  { ...fs },
+  {
+    get:
+      (functions, name) =>
+      (...values: unknown[]) => {
+        const wasOn = seen.isOn;
+        seen.isOn = false;
+        try {
+          return Reflect.get(functions, name)(...values);
+        } finally {
+          seen.isOn = wasOn;
+        }
+      },
+  },
+);
 const { dirname, resolve } = path;
 const TEMPORARY = [tmpdir(), "/tmp", "/var/tmp", "/dev"].map((folder) => `${folder}/`);
 
@@ -48,7 +63,7 @@ function readingTree(target: unknown, withContent: boolean): void {
 
 function writing(target: unknown): void {
   const file = absolute(target);
-  if (!file) return;
+  if (!file || !seen.isOn) return;
   // A file's times come from the system's clock, which does not skip.
   time.maySkip = false;
   const isInProject = `${file}/`.startsWith(`${seen.root}/`);
