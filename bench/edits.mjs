@@ -92,9 +92,9 @@ function row(name, totals) {
 const suites = loadSuites(options.names);
 const all = Object.fromEntries(COUNTS.map((name) => [name, 0]));
 const rows = [];
-for (const [index, suite] of suites.entries()) {
-  const edits = Math.ceil((options.edits - index) / suites.length);
-  if (edits <= 0) break;
+const weight = suites.reduce((sum, suite) => sum + suite.editWeight, 0);
+for (const suite of suites) {
+  const edits = Math.ceil((options.edits * suite.editWeight) / weight);
   const totals = await withCopy(suite, (served) =>
     withCopy(suite, (reference) => measure(suite, edits, served, reference)),
   );

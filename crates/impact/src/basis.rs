@@ -9,7 +9,7 @@ use greenroom_protocol::{Handle, Seen};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::input::{Input, ModuleKey, Present, key};
+use crate::input::{Input, ModuleKey, Observer, Present, Witnessed, key};
 use crate::reach::{Parts, Ran, reach};
 use crate::shared::Shared;
 
@@ -33,7 +33,7 @@ pub struct Basis {
     uses: Vec<(Hash, Parts)>,
     missed: Vec<Hash>,
     groups: Vec<Hash>,
-    inputs: Vec<(Input, Hash)>,
+    inputs: Vec<Witnessed>,
     /// Only the hashes of values are kept, since they may be secrets.
     env: Vec<(String, Hash)>,
     env_names: Option<Hash>,
@@ -60,11 +60,12 @@ enum Drift {
 }
 
 /// Dependencies, which come in much the same sets for all of a project's tests.
-type Group = Vec<(Input, Hash)>;
+type Group = Vec<Witnessed>;
 
 pub(crate) struct Bases {
     prints: Shared<Print, Drift>,
     groups: Shared<Group, Option<String>>,
+    observer: Observer,
 }
 
 /// Stands for which environment variables there are.
@@ -75,7 +76,7 @@ pub fn names_hash(env: &BTreeMap<String, String>) -> Hash {
 
 impl Bases {
     pub fn new(cache: &Cache) -> Self {
-        Self { prints: Shared::new(cache.clone()), groups: Shared::new(cache.clone()) }
+        Self { prints: Shared::new(cache.clone()), groups: Shared::new(cache.clone()), observer: Observer::default() }
     }
 
     pub fn trim(&mut self, before_epoch: u64) {
@@ -103,7 +104,7 @@ impl Bases {
             uses,
             missed: reach.missed.into_iter().collect(),
             groups: groups.map(|group| self.group(&group, present.now)).collect(),
-            inputs: trace.inputs,
+            inputs: trace.inputs.into_iter().map(Witnessed::new).collect(),
             env: trace.seen.env.iter().map(|name| (name.clone(), hash_of(present.env.get(name)))).collect(),
             env_names: trace.seen.env_names.then(|| names_hash(present.env)),
         }
@@ -129,7 +130,7 @@ impl Bases {
             modules.iter().fold(0, |sum: Hash, (module, version)| sum.wrapping_add(module.key_hash ^ version.hash));
         let hash = hash_of(("group", hash));
         self.groups.put(hash, now, || {
-            modules.iter().map(|(module, version)| (Input::of_module(module), version.hash)).collect()
+            modules.iter().map(|(module, version)| Witnessed::new((Input::of_module(module), version.hash))).collect()
         });
         hash
     }
@@ -161,7 +162,7 @@ impl Bases {
             }
         }
         for hash in &basis.groups {
-            match self.groups.judge(*hash, epoch, |group| first_change(group, present)) {
+            match self.groups.judge(*hash, epoch, |group| self.observer.first_change(group, present)) {
                 Some((_, None)) => {}
                 Some((_, change)) => return change.clone(),
                 None => return lost(),
@@ -173,7 +174,7 @@ impl Bases {
         if basis.env_names.is_some_and(|hash| hash != names_hash(present.env)) {
             return Some("it lists the environment variables, and one came or went".to_owned());
         }
-        first_change(&basis.inputs, present)
+        self.observer.first_change(&basis.inputs, present)
     }
 
     /// What the result uses of a file: the names of its parts, or nothing in particular.
@@ -196,16 +197,9 @@ impl Bases {
             .iter()
             .flat_map(|group| group.iter())
             .chain(&basis.inputs)
-            .any(|(input, _)| input.path() == Some(path))
+            .any(|it| it.input.path() == Some(path))
             .then(Vec::new)
     }
-}
-
-fn first_change(inputs: &[(Input, Hash)], present: &Present) -> Option<String> {
-    inputs
-        .iter()
-        .find(|(input, hash)| input.observe(present) != Some(*hash))
-        .map(|(input, _)| input.describe_change(present))
 }
 
 fn drift(print: &Print, present: &Present) -> Drift {

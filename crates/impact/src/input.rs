@@ -7,6 +7,7 @@ use std::sync::Arc;
 use greenroom_disk::{Hash, hash_of};
 use greenroom_modules::{Graph, Module, Modules};
 use greenroom_protocol::{Aspect, Failure, Lookup};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 /// A module's graph, by name, and its id.
@@ -56,10 +57,13 @@ impl Input {
     }
 
     pub fn of_lookup(lookup: &Lookup<Arc<Module>>) -> Self {
-        Self::Lookup(lookup.with(key(lookup.from())))
+        let (graph, id) = key(lookup.from());
+        // This answer is the same whoever asks, and so is checked once for all.
+        let is_general = matches!(lookup, Lookup::PackageMocks { .. });
+        Self::Lookup(lookup.with((graph, if is_general { String::new() } else { id })))
     }
 
-    pub(crate) fn observe(&self, present: &Present) -> Option<Hash> {
+    fn observe(&self, present: &Present) -> Option<Hash> {
         let modules = present.modules;
         Some(match self {
             Self::Path(aspect, path) => modules.disk().hash(&modules.disk().watch(*aspect, Path::new(path))),
@@ -75,7 +79,7 @@ impl Input {
         }
     }
 
-    pub(crate) fn describe_change(&self, present: &Present) -> String {
+    fn describe_change(&self, present: &Present) -> String {
         match self {
             Self::Path(Aspect::Kind, path) => format!("{} came or went", present.relative(path)),
             Self::Path(Aspect::Listing, path) => format!("the files in {} changed", present.relative(path)),
@@ -87,5 +91,41 @@ impl Input {
             Self::Lookup(Lookup::PackageMocks { .. }) => "a `__mocks__` file for a package came or went".to_owned(),
             Self::Lookup(Lookup::Glob { patterns, .. }) => format!("other files now match `{}`", patterns.join("`, `")),
         }
+    }
+}
+
+/// An input as it was when a result was made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Witnessed {
+    /// A hash of the input itself.
+    key: Hash,
+    pub input: Input,
+    hash: Hash,
+}
+
+impl Witnessed {
+    pub fn new((input, hash): (Input, Hash)) -> Self {
+        Self { key: hash_of(&input), input, hash }
+    }
+}
+
+/// What each input is in one epoch. Thousands of results share most of theirs.
+#[derive(Default)]
+pub(crate) struct Observer {
+    epoch: u64,
+    hashes: FxHashMap<Hash, Option<Hash>>,
+}
+
+impl Observer {
+    pub fn first_change(&mut self, inputs: &[Witnessed], present: &Present) -> Option<String> {
+        let epoch = present.modules.disk().epoch();
+        if std::mem::replace(&mut self.epoch, epoch) != epoch {
+            self.hashes.clear();
+        }
+        let has_changed = |witnessed: &&Witnessed| {
+            *self.hashes.entry(witnessed.key).or_insert_with(|| witnessed.input.observe(present))
+                != Some(witnessed.hash)
+        };
+        inputs.iter().find(has_changed).map(|witnessed| witnessed.input.describe_change(present))
     }
 }
