@@ -6,6 +6,7 @@ import type { Failure, Frame } from "./protocol";
 export const handlesByFile = new Map<string, number>();
 const RUNTIME = `${__dirname}/`;
 const FRAME_LIMIT = 12;
+const DIFF_LINES = 800;
 
 interface Thrown {
   name?: unknown;
@@ -35,10 +36,17 @@ export function failureOf(thrown: unknown): Failure {
     name: name ?? (typeof error.name === "string" ? error.name : "Error"),
     // V8 quotes compiled code, in which an import is a property.
     message: message.replace(/\(0 , (__gr_\w+\.[\w$]+)\)/g, "$1").replace(/__gr_[nds]\d+\./g, ""),
-    diff: typeof error.diff === "string" ? stripVTControlCharacters(error.diff) : null,
+    diff: typeof error.diff === "string" ? shorten(stripVTControlCharacters(error.diff)) : null,
     hint: hint ?? null,
     frames: frames?.length ? frames : framesOf(String(error.stack ?? "")),
   };
+}
+
+function shorten(diff: string): string {
+  const lines = diff.split("\n");
+  return lines.length > DIFF_LINES
+    ? `${lines.slice(0, DIFF_LINES).join("\n")}\n@@ ${lines.length - DIFF_LINES} more lines @@`
+    : diff;
 }
 
 function describe(value: unknown): string {

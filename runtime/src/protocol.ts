@@ -14,11 +14,7 @@ folder: string, file: string | null,
  * For a project that is written out inside the file, its place in the list of projects.
  */
 inline: number | null, };
-export type Context = { settings: Settings, env: { [key in string]: string }, ci: boolean, setupFiles: Array<number>, serializers: Array<number>, 
-/**
- * The spy library of the project's own Vitest, where its mocks differ from the built-in ones.
- */
-spy: number | null, updateSnapshots: boolean, namePattern: string | null, 
+export type Context = { settings: Settings, env: { [key in string]: string }, ci: boolean, setupFiles: Array<number>, serializers: Array<number>, updateSnapshots: boolean, namePattern: string | null, 
 /**
  * In a run that a save started: the only hosts that tests may reach.
  */
@@ -182,7 +178,11 @@ defines: { [key in string]: JsonValue }, testTimeout: number, hookTimeout: numbe
 /**
  * A count, or Vitest's object with `count`, `delay` and `condition`.
  */
-retry: JsonValue, maxConcurrency: number, 
+retry: JsonValue, 
+/**
+ * How many more times each test runs.
+ */
+repeats: number, maxConcurrency: number, 
 /**
  * Vitest's `sequence`.
  */
@@ -210,7 +210,7 @@ tags: JsonValue, provided: { [key in string]: JsonValue }, };
 export type SnapshotCounts = { written: number, updated: number, obsolete: number, };
 export type Status = "passed" | "failed" | "skipped" | "todo" | "not-runnable" | "stale";
 export type Stream = "stdout" | "stderr";
-export type Task = { "kind": "evaluate", source: ConfigSource, module: number | null, } | { "kind": "transform", id: string, source: string | null, web: boolean, } | { "kind": "resolve", importer: string, specifier: string, web: boolean, } | { "kind": "setUp", modules: Array<number>, teardown: Array<number>, settings: Settings, } | { "kind": "tearDown" };
+export type Task = { "kind": "evaluate", source: ConfigSource, module: number | null, } | { "kind": "transform", id: string, source: string | null, web: boolean, } | { "kind": "lower", path: string, source: string, } | { "kind": "resolve", importer: string, specifier: string, web: boolean, } | { "kind": "setUp", modules: Array<number>, teardown: Array<number>, settings: Settings, } | { "kind": "tearDown" };
 export type TestResult = { 
 /**
  * The titles of the suites and parent tests around this one, outermost first.

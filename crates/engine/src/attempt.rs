@@ -108,7 +108,7 @@ impl<'a> Attempt<'a> {
         let context = || {
             let setup_files = site.all_named(launcher, graph, &site.project.setup_files)?;
             let serializers = site.all_named(launcher, graph, &site.project.serializers)?;
-            Ok(Context { setup_files, serializers, spy: site.spy(launcher), ..entry.stage.context.clone() })
+            Ok(Context { setup_files, serializers, ..entry.stage.context.clone() })
         };
         let context = slot.as_ref().is_none_or(|worker| worker.context != stamp).then(context).transpose()?;
         let mut worker = slot

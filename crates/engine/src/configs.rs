@@ -58,8 +58,18 @@ impl Configs {
         Self { launcher, env: BTreeMap::new(), known: FxHashMap::default() }
     }
 
+    /// Even a project with no configuration may need a helper, for its decorators.
     pub fn plugins(&self, source: &ConfigSource) -> Option<Arc<dyn Plugins>> {
-        Some(self.known.get(source)?.2.clone())
+        Some(self.known.get(source).map_or_else(|| Arc::new(self.host(source)), |(.., host)| host.clone()))
+    }
+
+    fn host(&self, source: &ConfigSource) -> Host {
+        Host {
+            launcher: self.launcher.clone(),
+            source: source.clone(),
+            env: self.env.clone(),
+            helper: Mutex::default(),
+        }
     }
 }
 
@@ -69,8 +79,7 @@ impl Evaluator for Configs {
         if let Some((_, evaluation, _)) = self.known.get(source).filter(|(stored, ..)| stored.holds(launcher, env)) {
             return Ok(evaluation.clone());
         }
-        let host =
-            Host { launcher: launcher.clone(), source: source.clone(), env: env.clone(), helper: Mutex::default() };
+        let host = self.host(source);
         let (slot, key) = (hash_of(source), launcher.node.identity);
         let stored = match launcher.cache.get::<Stored>(CONFIGS, slot, key).filter(|stored| stored.holds(launcher, env))
         {
@@ -163,6 +172,10 @@ impl Host {
 impl Plugins for Host {
     fn transform(&self, id: &str, source: Option<&str>, web: bool) -> Result<Witnessed<Option<PluginOutput>>, Failure> {
         self.ask(Task::Transform { id: id.to_owned(), source: source.map(str::to_owned), web })
+    }
+
+    fn lower(&self, path: &str, source: &str) -> Result<Witnessed<Option<PluginOutput>>, Failure> {
+        self.ask(Task::Lower { path: path.to_owned(), source: source.to_owned() })
     }
 
     fn resolve(&self, importer: &str, specifier: &str, web: bool) -> Result<Witnessed<Option<String>>, Failure> {

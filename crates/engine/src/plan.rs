@@ -51,6 +51,7 @@ impl Engine {
         let matches = |wanted: &str, site| {
             greenroom_modules::Glob::new(wanted, "/").is_ok_and(|glob| glob.is_match(&format!("/{}", name(site))))
         };
+        let (unwanted, names): (Vec<_>, Vec<_>) = names.iter().partition(|name| name.starts_with('!'));
         if let Some(unknown) = names.iter().find(|wanted| !self.sites.iter().any(|site| matches(wanted, site))) {
             let known: Vec<_> = self.sites.iter().map(name).filter(|name| !name.is_empty()).collect();
             let hint = if known.is_empty() {
@@ -60,12 +61,12 @@ impl Engine {
             };
             return Err(Failure::new("UsageError", format!("there is no project `{unknown}`")).hint(hint));
         }
-        Ok(self
-            .sites
+        self.sites
             .iter()
             .filter(|site| names.is_empty() || names.iter().any(|wanted| matches(wanted, site)))
-            .cloned()
-            .collect())
+            .filter(|site| !unwanted.iter().any(|name| matches(&name[1..], site)))
+            .map(|site| site.project.refusal.clone().map_or_else(|| Ok(site.clone()), Err))
+            .collect()
     }
 
     /// The files that the run selects. Their standings are filled in only if `judge` is set.
@@ -132,7 +133,6 @@ impl Engine {
             ci: caller.is_ci(),
             setup_files: Vec::new(),
             serializers: Vec::new(),
-            spy: None,
             update_snapshots: run.update_snapshots,
             name_pattern: run.name_pattern.clone().or(project.name_pattern.clone()),
             sandbox: run.on_save.then(|| self.auto_run.allow.clone()),

@@ -72,14 +72,6 @@ impl Site {
         beside.or_else(|| self.named(launcher, &launcher.tools, name).ok())
     }
 
-    /// Before Vitest 4, mocks were reset and constructed differently, so those suites get their own Vitest's spies.
-    pub fn spy(&self, launcher: &Launcher) -> Option<Handle> {
-        let settings = &self.project.settings;
-        let found = (settings.dialect == Dialect::Vitest && settings.major < 4)
-            .then(|| self.package(launcher, "vitest", "@vitest/spy"))??;
-        Some(launcher.modules.module(&self.graphs[0], &found.id).handle)
-    }
-
     pub fn environment(&self, launcher: &Launcher, file: &TestFile) -> Result<Option<Environment>, Failure> {
         let (name, is_jest) = (self.environment_name(file), self.project.settings.dialect == Dialect::Jest);
         let (kind, module) = match name {
@@ -125,6 +117,12 @@ impl Site {
                 Failure::new("ConfigError", format!("the environment's options are not a JSON object: {error}"))
                     .at(&file.path, 1, 1)
             })?);
+        }
+        if kind == EnvironmentKind::Custom && !is_jest {
+            // It is given the options of all environments, among which its own are under its name.
+            let mut all: serde_json::Map<_, _> = self.project.environment_options.clone().into_iter().collect();
+            all.extend((!options.is_empty()).then(|| (name.to_owned(), options.into())));
+            options = all;
         }
         Ok(Some(Environment { kind, module: module.handle, jsdom: jsdom.map(|it| it.handle), options: options.into() }))
     }

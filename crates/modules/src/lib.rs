@@ -20,4 +20,4 @@ pub use graph::{Graph, Modules};
 pub use module::{Module, Version};
 pub use pattern::Pattern;
 pub use plugins::{Plugins, Witnessed};
-pub use rules::{Alias, Css, Foreign, Jsx, Rules};
+pub use rules::{Alias, Css, Foreign, Jsx, Rules, Vite};

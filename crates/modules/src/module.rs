@@ -8,7 +8,7 @@ use greenroom_protocol::{Aspect, Failure, Format, Frame, Handle, Loaded};
 use parking_lot::Mutex;
 
 use crate::assets::Asset;
-use crate::compile::{Compiled, Input, Language, Locator, compile};
+use crate::compile::{Compiled, Input, Language, Locator, STANDARD_DECORATORS, compile};
 use crate::rules::is_dependency;
 use crate::text::{extension, split_query};
 use crate::{Anchor, Foreign, Graph, Jsx, Modules, Outline, Plugins};
@@ -142,7 +142,7 @@ impl Modules {
         let (file_hash, mut facts) = (file_hash.unwrap_or_default(), Vec::new());
         let build = self
             .input(module, bytes.and_then(Result::ok), &mut facts)
-            .and_then(|input| self.build(module, input, previous));
+            .and_then(|input| self.build(module, input, previous, &mut facts));
         let requests = build.iter().flat_map(|build| &build.compiled.requests);
         let targets: Vec<_> =
             requests.map(|(specifier, how)| self.resolve(&module.graph, &module.id, specifier, *how).ok()).collect();
@@ -157,7 +157,13 @@ impl Modules {
         Version { hash: hash_of((own, links_hash)), links_hash, links, build, file_hash, layout: self.layout(), facts }
     }
 
-    fn build(&self, module: &Module, mut input: Input, previous: Option<&Arc<Build>>) -> Result<Arc<Build>, Failure> {
+    fn build(
+        &self,
+        module: &Module,
+        mut input: Input,
+        previous: Option<&Arc<Build>>,
+        facts: &mut Vec<Fact>,
+    ) -> Result<Arc<Build>, Failure> {
         let key = hash_of(&input);
         if let Some(previous) = previous.filter(|previous| previous.key == key) {
             return Ok(previous.clone());
@@ -168,7 +174,12 @@ impl Modules {
         } else if let Some(compiled) = self.cache.get(COMPILED, slot, key) {
             compiled
         } else {
-            let compiled = compile(&input)?;
+            let compiled = match compile(&input) {
+                Err(failure) if failure.name == STANDARD_DECORATORS && !input.has_lowered_decorators => {
+                    return self.build(module, self.lower_decorators(module, input, facts)?, previous, facts);
+                }
+                outcome => outcome?,
+            };
             self.cache.put(COMPILED, slot, key, &compiled);
             compiled
         };
@@ -191,7 +202,7 @@ impl Modules {
             return Err(failure.hint("read it with node:fs, and do not import it"));
         }
         let text = bytes.as_deref().map(greenroom_disk::text);
-        let (asset, is_own) = (Asset::of(id), !is_dependency(id));
+        let (asset, is_own) = (Asset::of(id, rules), !is_dependency(id));
         if input.external {
             input.node_interop = self.is_node_module(module.path());
         } else if is_own && asset.is_none() {
@@ -211,7 +222,7 @@ impl Modules {
         let is_code = output.is_some() || asset.is_none();
         (input.source, input.generated) = match (output, asset, text) {
             (Some(output), ..) => (output.code, Some(output.map)),
-            (None, Some(asset), Some(text)) => (asset.code(id, &text, rules)?, Some(None)),
+            (None, Some(asset), Some(_)) => (asset.code(id, bytes.as_deref().unwrap_or_default(), rules)?, Some(None)),
             (None, None, Some(text)) => (text.into_owned(), None),
             (None, _, None) => {
                 return Err(Failure::new("ImportError", format!("Cannot read {}", id.replace('\0', ""))));
@@ -221,6 +232,16 @@ impl Modules {
             input.probes = Some(format!("__gr_h{:x}", hash_of(id) >> 16));
         }
         Ok(input)
+    }
+
+    fn lower_decorators(&self, module: &Module, mut input: Input, facts: &mut Vec<Fact>) -> Result<Input, Failure> {
+        let ask = |plugins: &dyn Plugins| plugins.lower(module.path(), &input.source);
+        let answer = self.ask_plugins(&module.graph, ("decorators", &module.id), hash_of(&input.source), ask)?;
+        facts.extend(answer.facts);
+        if let Some(output) = answer.value {
+            (input.source, input.generated) = (output.code, Some(output.map));
+        }
+        Ok(Input { has_lowered_decorators: true, ..input })
     }
 
     fn needs_plugins(&self, module: &Module, asset: Option<Asset>, external: bool) -> bool {
@@ -265,20 +286,21 @@ impl Modules {
         let is_set = |option: Option<bool>| option == Some(true);
         let decorators = (is_set(options.experimental_decorators), is_set(options.emit_decorator_metadata));
         let (legacy_decorators, decorator_metadata) = rules.decorators.unwrap_or(decorators);
+        let (esbuild, jsx) = (rules.vite.uses_esbuild(), options.jsx.as_deref().unwrap_or_default());
         Ok(Language {
             jsx: Jsx {
-                classic: rules.jsx.classic.or(Some(options.jsx.as_deref() == Some("react"))),
+                classic: rules.jsx.classic.or(Some(jsx == "react" || (esbuild && !jsx.starts_with("react-")))),
                 import_source: rules.jsx.import_source.clone().or(options.jsx_import_source.clone()),
                 factory: rules.jsx.factory.clone().or(options.jsx_factory.clone()),
                 fragment: rules.jsx.fragment.clone().or(options.jsx_fragment_factory.clone()),
             },
             legacy_decorators,
-            decorator_metadata,
+            decorator_metadata: decorator_metadata && !esbuild,
             strict_null_checks: is_set(options.strict_null_checks.or(options.strict)),
             assign_class_fields: extension(module.path()).contains("ts")
                 && rules.assign_class_fields.or(options.use_define_for_class_fields.map(|defines| !defines)).unwrap_or(
-                    // TypeScript's own default target is old, and Vite's is new.
-                    options.target.as_deref().map_or(rules.imports_in_place, is_old),
+                    // TypeScript's own default target is old, as is Vite's before version 8.
+                    options.target.as_deref().map_or(rules.imports_in_place || esbuild, is_old),
                 ),
             keep_unused_imports: is_set(options.verbatim_module_syntax) || is_set(options.preserve_value_imports),
         })

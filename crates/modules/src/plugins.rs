@@ -13,6 +13,9 @@ pub trait Plugins: Send + Sync {
     /// `source` is absent for a module that is not a file. The answer is absent if no plugin touched it.
     fn transform(&self, id: &str, source: Option<&str>, web: bool) -> Result<Witnessed<Option<PluginOutput>>, Failure>;
 
+    /// Compiles away standard decorators, which oxc leaves as they are and Node cannot run.
+    fn lower(&self, path: &str, source: &str) -> Result<Witnessed<Option<PluginOutput>>, Failure>;
+
     fn resolve(&self, importer: &str, specifier: &str, web: bool) -> Result<Witnessed<Option<String>>, Failure>;
 }
 

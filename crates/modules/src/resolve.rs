@@ -17,13 +17,14 @@ use crate::text::split_query;
 /// Imports that the runtime answers, whether or not such a package is installed.
 const SUPPLIED: [&str; 4] = ["greenroom", "vitest", "@jest/globals", "/@vite/client"];
 /// The same, but only for tests: these must be the very copies that `expect` and `test` use.
-const SUPPLIED_TO_TESTS: [&str; 6] = [
+const SUPPLIED_TO_TESTS: [&str; 7] = [
     "jest-environment-jsdom",
     "jest-environment-node",
     "@vitest/expect",
     "@vitest/runner",
     "vitest/suite",
     "vitest/environments",
+    "vitest/runtime",
 ];
 
 pub type Resolver = ResolverGeneric<Witness>;
@@ -135,7 +136,8 @@ impl Resolvers {
                 options.extension_alias = typescript.map(|(written, real)| (written.to_owned(), strings(real))).into();
                 options.main_fields.splice(0..0, rules.main_fields.iter().cloned());
                 options.modules.extend(rules.module_folders.iter().cloned());
-                (options.roots, options.prefer_absolute) = (vec![rules.root.clone().into()], true);
+                options.roots = [&rules.root].into_iter().chain(&rules.vite.public).map(PathBuf::from).collect();
+                options.prefer_absolute = true;
             }
             base.clone_with_options(options)
         };
@@ -162,6 +164,12 @@ impl Resolvers {
         let aliased = rules.aliases.iter().filter(|_| is_aliased && !external).find_map(|alias| alias.apply(specifier));
         let mut outcome = Err(ResolveError::NotFound(specifier.to_owned()));
         for candidate in aliased.unwrap_or_else(|| vec![specifier.to_owned()]) {
+            let is_named = |name: &String| {
+                candidate.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            };
+            let from_root = is_aliased && !external && rules.vite.dedupe.iter().any(is_named);
+            let importer =
+                if from_root && attempt(&self.resolvers[0], rules, "", &candidate).is_ok() { "" } else { importer };
             // A package that offers only the other kind of entry still loads, since greenroom can run both.
             for requires in [how == How::Require, how != How::Require] {
                 let resolver = &self.resolvers[usize::from(external) * 2 + usize::from(requires)];
@@ -174,12 +182,29 @@ impl Resolvers {
                 break;
             }
         }
+        // A plugin that is given to the copy of Chai that Vitest uses must reach `expect`.
+        if specifier == "chai"
+            && rules.dialect == Some(Dialect::Vitest)
+            && outcome.as_ref().is_ok_and(|id| self.is_vitests(rules, id))
+        {
+            return Ok("greenroom:chai".to_owned());
+        }
         outcome
+    }
+
+    fn is_vitests(&self, rules: &Rules, chai: &str) -> bool {
+        let find = |importer: &str, specifier| attempt(&self.resolvers[2], rules, importer, specifier);
+        find("", "vitest/package.json").is_ok_and(|vitest| {
+            let owner = find(&vitest, "@vitest/expect/package.json").unwrap_or(vitest);
+            find(&owner, "chai").is_ok_and(|id| id == chai)
+        })
     }
 }
 
+/// An importer that is not a file stands in the root.
 fn attempt(resolver: &Resolver, rules: &Rules, importer: &str, specifier: &str) -> Result<String, ResolveError> {
     let (specifier, query) = split_query(specifier);
+    let specifier = specifier.strip_prefix("/@fs").unwrap_or(specifier);
     let in_root = format!("{}/index.js", rules.root);
     let importer = Path::new(if importer.starts_with('/') { split_query(importer).0 } else { &in_root });
     let uses_paths = rules.tsconfig_paths

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use greenroom_disk::Hash;
 use greenroom_protocol::Dialect;
 
-use crate::Pattern;
+use crate::{Glob, Pattern};
 
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
@@ -31,6 +31,8 @@ pub struct Rules {
     pub preserve_symlinks: bool,
     /// Dependencies that are treated like the project's own code: aliases, mocks and plugins reach them.
     pub inline: Vec<Pattern>,
+    /// Files that are left to Node although they are outside `node_modules`.
+    pub external: Vec<Pattern>,
     /// Expressions to replace, with the code that replaces each.
     pub define: BTreeMap<String, String>,
     pub jsx: Jsx,
@@ -44,6 +46,30 @@ pub struct Rules {
     pub imports_in_place: bool,
     pub css: Css,
     pub foreign: Foreign,
+    pub vite: Vite,
+}
+
+/// What Vite itself would do to a module.
+#[derive(Clone, Debug, Default)]
+pub struct Vite {
+    /// Zero for a suite that no Vite has run.
+    pub major: u32,
+    /// The folder whose files are served at the root.
+    pub public: Option<String>,
+    /// More files that stand for their own address.
+    pub assets: Vec<Glob>,
+    pub asset_patterns: Vec<Pattern>,
+    /// An SVG of fewer bytes becomes a `data:` address.
+    pub inline_limit: usize,
+    /// Packages that always resolve from the root.
+    pub dedupe: Vec<String>,
+}
+
+impl Vite {
+    /// Until version 8 esbuild did the compiling, and it has other defaults.
+    pub(crate) fn uses_esbuild(&self) -> bool {
+        (1..8).contains(&self.major)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -116,7 +142,11 @@ impl Rules {
             Some(Dialect::Vitest) => {
                 let (path, query) = crate::text::split_query(id);
                 let node_can_load = matches!(crate::text::extension(path), "js" | "mjs" | "cjs" | "json" | "node" | "");
-                is_dependency(id) && node_can_load && query.is_empty() && !self.inline.iter().any(|it| it.is_match(id))
+                let among = |patterns: &[Pattern]| patterns.iter().any(|it| it.is_match(id));
+                (is_dependency(id) || among(&self.external))
+                    && node_can_load
+                    && query.is_empty()
+                    && !among(&self.inline)
             }
         }
     }

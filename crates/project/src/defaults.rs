@@ -33,6 +33,7 @@ pub fn settings(dialect: Dialect, root: &str) -> Settings {
         test_timeout: 5000.0,
         hook_timeout,
         retry: json!(0),
+        repeats: 0,
         max_concurrency: 5,
         sequence: json!({}),
         clear_mocks: dialect == Dialect::Vitest && major >= 5,

@@ -72,6 +72,7 @@ pub fn project(source: ConfigSource, mut jest: Options) -> Result<Project, Failu
             .filter(|it| *it > 0)
             .map(|it| it as u32),
         name_pattern: jest.get("testNamePattern")?,
+        refusal: None,
         children: jest.list("projects"),
         settings,
         source,

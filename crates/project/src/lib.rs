@@ -7,6 +7,7 @@ mod jest;
 mod jest_transforms;
 mod options;
 mod own;
+mod vite;
 mod vitest;
 mod watch;
 mod workspace;

@@ -119,6 +119,10 @@ pub fn regex(value: &Value) -> Result<Option<Pattern>, Failure> {
     value["$regex"].as_str().map(|source| Pattern::new(source, &flags)).transpose()
 }
 
+pub fn as_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
 pub fn globs(globs: &[String], folder: &str) -> Result<Vec<Glob>, Failure> {
     globs.iter().map(|glob| Glob::new(glob, folder)).collect()
 }

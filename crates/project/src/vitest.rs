@@ -2,31 +2,35 @@
 
 use std::collections::BTreeMap;
 
-use greenroom_modules::{Alias, Css, Foreign, Jsx, Pattern, Rules};
 use greenroom_protocol::{ConfigSource, Dialect, Evaluated, Failure, Settings};
 use serde_json::Value;
 
 use crate::discover::Selection;
-use crate::options::{Options, globs, join, regex};
+use crate::options::{Options, as_text, globs, join};
+use crate::vite::rules;
 use crate::{Project, defaults};
 
 /// Settings for reporting, watching, caching and process pools. greenroom always isolates files.
 const HARMLESS: &str = "api attachmentsDir benchmark cache changed cliExclude diff detectAsyncLeaks \
     disableConsoleIntercept expandSnapshotDiff experimental forceRerunTriggers fsModuleCache fsModuleCachePath \
-    hideSkippedTests includeTaskLocation inspect inspectBrk isolate logHeapUsage maxThreads minThreads minWorkers \
+    hideSkippedTests includeTaskLocation inspect inspectBrk inspector isolate logHeapUsage maxThreads minThreads minWorkers \
     onConsoleLog onStackTrace open outputDiffLines outputFile outputTruncateLength passWithNoTests pool poolMatchGlobs \
     printConsoleTrace reporter reporters run sharedViteServer silent slowTestThreshold teardownTimeout \
     testTransformMode threads transformMode ui uiBase update vmMemoryLimit watch watchExclude watchTriggerPatterns \
     injectCjsGlobals mode";
 
-const ELSEWHERE: &str = "keep the tests that need it in a configuration of their own, and run that one with Vitest";
+const ELSEWHERE: &str = "keep the tests that need it in a project of their own, run that with Vitest, and leave it out with `--project '!NAME'`";
 
 pub fn project(source: ConfigSource, mut vite: Options, evaluated: &Evaluated) -> Result<Project, Failure> {
     let is_configured = vite.has("test");
     let mut test = vite.section("test");
     let root: Option<String> = test.get("root")?.or(vite.get("root")?);
     let root = join(&source.folder, root.as_deref().unwrap_or("."));
-    refuse(&mut test)?;
+    let mut coverage = test.section("coverage");
+    if coverage.flag("enabled", false)? {
+        coverage.refuse(&["thresholds"], "set `coverage.enabled` only where Vitest measures coverage")?;
+    }
+    let refusal = refuse(&mut test).err();
 
     let mut settings = settings(&mut test, &root)?;
     let mut env = BTreeMap::from([("TEST", "true"), ("VITEST", "true"), ("VITEST_MODE", "RUN")].map(owned));
@@ -83,28 +87,44 @@ pub fn project(source: ConfigSource, mut vite: Options, evaluated: &Evaluated) -
         name_pattern: Some(test.value("testNamePattern"))
             .and_then(|it| it["$regex"].as_str().or(it.as_str()).map(str::to_owned)),
         children: [test.list("projects"), test.list("workspace")].concat(),
+        refusal,
         settings,
         source,
     };
-    test.finish(HARMLESS)?;
+    // All the settings of Vitest 4 and earlier are known here, so any other is one that Vitest ignores too.
+    if project.refusal.is_none() && defaults::installed_major(&root, "vitest").is_none_or(|major| major > 4) {
+        test.finish(HARMLESS)?;
+    }
     Ok(project)
+}
+
+/// Gives a project those settings that Vitest takes from the configuration that lists it.
+pub fn inherit(project: &mut Project, parent: &Project) {
+    let (own, above) = (&mut project.settings, &parent.settings);
+    own.pass_with_no_tests |= above.pass_with_no_tests;
+    own.ignore_unhandled_errors |= above.ignore_unhandled_errors;
+    own.allow_only = own.allow_only.or(above.allow_only);
+    own.snapshot_format = above.snapshot_format.clone();
+    own.provided = above.provided.clone().into_iter().chain(own.provided.clone()).collect();
+    if let Value::Object(mut sequence) = above.sequence.clone() {
+        sequence.extend(own.sequence.as_object().cloned().unwrap_or_default());
+        own.sequence = sequence.into();
+    }
+    project.env = parent.env.clone().into_iter().chain(project.env.clone()).collect();
+    project.default_env = parent.default_env.clone().into_iter().chain(project.default_env.clone()).collect();
+    project.workers = project.workers.or(parent.workers);
+    project.bail = parent.bail.or(project.bail);
+    project.name_pattern = parent.name_pattern.clone().or(project.name_pattern.take());
+    project.fingerprint = greenroom_disk::hash_of((project.fingerprint, parent.fingerprint));
 }
 
 fn owned((name, value): (&str, &str)) -> (String, String) {
     (name.to_owned(), value.to_owned())
 }
 
-fn as_text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
-}
-
 fn refuse(test: &mut Options) -> Result<(), Failure> {
     test.section("browser").refuse(&["enabled"], ELSEWHERE)?;
     test.section("typecheck").refuse(&["enabled"], "check types with `tsc`, or run the type tests with Vitest")?;
-    let mut coverage = test.section("coverage");
-    if coverage.flag("enabled", false)? {
-        coverage.refuse(&["thresholds"], "set `coverage.enabled` only where Vitest measures coverage")?;
-    }
     test.refuse(&["runner", "snapshotEnvironment", "resolveSnapshotPath", "onUnhandledError"], ELSEWHERE)
 }
 
@@ -121,6 +141,7 @@ fn settings(test: &mut Options, root: &str) -> Result<Settings, Failure> {
         test_timeout: test.get("testTimeout")?.unwrap_or(defaults.test_timeout),
         hook_timeout: test.get("hookTimeout")?.unwrap_or(defaults.hook_timeout),
         retry: test.get("retry")?.unwrap_or(defaults.retry.clone()),
+        repeats: test.get("repeats")?.unwrap_or(0),
         max_concurrency: test.get("maxConcurrency")?.unwrap_or(defaults.max_concurrency),
         sequence: test.value("sequence"),
         clear_mocks: test.flag("clearMocks", defaults.clear_mocks)?,
@@ -168,107 +189,5 @@ fn selection(test: &mut Options, root: &str, major: u32, is_configured: bool) ->
         by_default,
         folders: vec![folder],
         ..Selection::default()
-    })
-}
-
-/// Also gives the conditions for code that runs with a DOM.
-fn rules(
-    vite: &mut Options,
-    test: &mut Options,
-    settings: &mut Settings,
-    evaluated: &Evaluated,
-) -> Result<(Rules, Vec<String>), Failure> {
-    let (mut resolve, mut ssr, mut deps) = (vite.section("resolve"), vite.section("ssr"), test.section("deps"));
-    settings.interop_default = deps.flag("interopDefault", true)?;
-    let conditions = |mut own: Vec<String>| {
-        own.retain(|condition| condition != "module");
-        own.extend(["node", "development", "module-sync", "node-addons"].map(str::to_owned));
-        own
-    };
-    let (top_level, server) = (resolve.strings("conditions")?, ssr.section("resolve").strings("conditions")?);
-    let inherited = if settings.major < 4 { top_level.clone() } else { Vec::new() };
-    let inline =
-        [test.section("server").section("deps").list("inline"), deps.list("inline"), ssr.list("noExternal")].concat();
-    let rules = Rules {
-        root: settings.root.clone(),
-        dialect: Some(Dialect::Vitest),
-        aliases: [aliases(test)?, aliases(&mut resolve)?].concat(),
-        conditions: conditions([server.clone(), inherited].concat()),
-        external_conditions: conditions(server),
-        extensions: resolve.strings_or("extensions", &[".mjs", ".js", ".mts", ".ts", ".jsx", ".tsx", ".json"])?,
-        main_fields: resolve.strings("mainFields")?,
-        mock_roots: vec![settings.root.clone()],
-        tsconfig_paths: resolve.flag("tsconfigPaths", evaluated.config.is_null())?,
-        preserve_symlinks: resolve.flag("preserveSymlinks", false)?,
-        inline: inline.iter().map(inline_pattern).collect::<Result<_, _>>()?,
-        jsx: jsx(vite)?,
-        css: css(test)?,
-        foreign: if evaluated.plugins {
-            Foreign::Vite { resolves_first: evaluated.resolves_first }
-        } else {
-            Foreign::None
-        },
-        ..Rules::default()
-    };
-    Ok((rules, conditions(top_level)))
-}
-
-fn inline_pattern(entry: &Value) -> Result<Pattern, Failure> {
-    let package = entry.as_str().map(|name| format!("/node_modules/{}", name.split('*').next().unwrap_or(name)));
-    Ok(regex(entry)?
-        .unwrap_or_else(|| Pattern::containing(package.as_deref().unwrap_or(if entry == true { "/" } else { "\0" }))))
-}
-
-fn aliases(options: &mut Options) -> Result<Vec<Alias>, Failure> {
-    let pairs: Vec<(Value, Value)> = match options.value("alias") {
-        Value::Object(map) => map.into_iter().map(|(find, replacement)| (find.into(), replacement)).collect(),
-        Value::Array(list) if list.iter().any(|entry| !entry["customResolver"].is_null()) => {
-            return Err(options
-                .error("alias", "has a `customResolver`, which greenroom cannot honour")
-                .hint("make it a plugin with `resolveId`"));
-        }
-        Value::Array(list) => list.iter().map(|entry| (entry["find"].clone(), entry["replacement"].clone())).collect(),
-        _ => Vec::new(),
-    };
-    let alias = |(find, replacement): (Value, Value)| {
-        let replacement = replacement
-            .as_str()
-            .ok_or_else(|| options.error("alias", "has a replacement that is not a string"))?
-            .to_owned();
-        Ok(match regex(&find)? {
-            Some(find) => Alias::Replace { find, replacement },
-            None => Alias::Prefix { find: as_text(&find), replacement },
-        })
-    };
-    pairs.into_iter().map(alias).collect()
-}
-
-fn jsx(vite: &mut Options) -> Result<Jsx, Failure> {
-    let (mut esbuild, mut oxc) = (vite.section("esbuild"), vite.section("oxc"));
-    for options in [&mut esbuild, &mut oxc] {
-        options.refuse(&["jsxInject"], "use the automatic JSX runtime, which needs no injected import")?;
-    }
-    let mut oxc = oxc.section("jsx");
-    let runtime: Option<String> = oxc.get("runtime")?.or(esbuild.get("jsx")?);
-    let factory = oxc.get("pragma")?.or(esbuild.get("jsxFactory")?);
-    Ok(Jsx {
-        classic: runtime
-            .map(|runtime| matches!(runtime.as_str(), "classic" | "transform"))
-            .or(factory.as_ref().map(|_| true)),
-        import_source: oxc.get("importSource")?.or(esbuild.get("jsxImportSource")?),
-        factory,
-        fragment: oxc.get("pragmaFrag")?.or(esbuild.get("jsxFragment")?),
-    })
-}
-
-fn css(test: &mut Options) -> Result<Css, Failure> {
-    let value = test.value("css");
-    let mut css = Options::new("", value.clone());
-    let mut patterns =
-        |key| css.list(key).iter().filter_map(|entry| regex(entry).transpose()).collect::<Result<Vec<_>, _>>();
-    Ok(Css {
-        include: if value == true { vec![Pattern::containing("/")] } else { patterns("include")? },
-        exclude: patterns("exclude")?,
-        plain_names: value["modules"]["classNameStrategy"] == "non-scoped",
     })
 }

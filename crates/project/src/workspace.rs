@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::defaults::read_json;
 use crate::discover::Selection;
-use crate::options::Options;
+use crate::options::{Options, join};
 use crate::own::{AutoRun, Own};
 use crate::{jest, vitest};
 
@@ -60,6 +60,8 @@ pub struct Project {
     pub group: i64,
     pub bail: Option<u32>,
     pub name_pattern: Option<String>,
+    /// Why it cannot be run. The workspace's other projects still can.
+    pub refusal: Option<Failure>,
     pub(crate) selection: Selection,
     /// The entries of the configuration's own list of projects.
     pub(crate) children: Vec<Value>,
@@ -116,9 +118,12 @@ impl Workspace {
         }
         let (mut projects, parent) = match list.1.is_empty() {
             true => (vec![parent], None),
-            false => (children(&list.0, &list.1, evaluator)?, Some(parent)),
+            false => (children(&list.0, &list.1, evaluator, 0)?, Some(parent)),
         };
         for project in &mut projects {
+            if let Some(parent) = parent.as_ref().filter(|parent| parent.source.kind == ConfigKind::Vite) {
+                vitest::inherit(project, parent);
+            }
             project.settings.skip_idle = own.skip_idle;
             project.fingerprint = hash_of((project.fingerprint, own.skip_idle));
         }
@@ -167,7 +172,18 @@ fn project(source: ConfigSource, evaluator: &mut dyn Evaluator) -> Result<Projec
     Ok(project)
 }
 
-fn children(parent: &ConfigSource, entries: &[Value], evaluator: &mut dyn Evaluator) -> Result<Vec<Project>, Failure> {
+fn children(
+    parent: &ConfigSource,
+    entries: &[Value],
+    evaluator: &mut dyn Evaluator,
+    nesting: u32,
+) -> Result<Vec<Project>, Failure> {
+    if nesting > 8 {
+        let failure = Failure::new("ConfigError", "these configurations list each other as projects");
+        return Err(failure
+            .at(parent.file.clone().unwrap_or_default(), 1, 1)
+            .hint("remove `projects` from the inner one"));
+    }
     let glob = |text: &str| Glob::new(&text.replace("<rootDir>", &parent.folder), &parent.folder);
     let excluded = entries
         .iter()
@@ -206,8 +222,25 @@ fn children(parent: &ConfigSource, entries: &[Value], evaluator: &mut dyn Evalua
             if projects.iter().any(|other| other.settings.name == child.settings.name) {
                 child.settings.name = child.settings.name.map(|name| format!("{name} ({})", projects.len()));
             }
-            projects.push(child);
+            let is_other_file = child.source.kind == ConfigKind::Vite && child.source.file != parent.file;
+            match child.settings.major >= 5 && is_other_file && !child.children.is_empty() {
+                true => projects.extend(nested(&child, evaluator, nesting)?),
+                false => projects.push(child),
+            }
         }
+    }
+    Ok(projects)
+}
+
+/// Since Vitest 5 a project may list projects of its own, which take its place.
+fn nested(outer: &Project, evaluator: &mut dyn Evaluator, nesting: u32) -> Result<Vec<Project>, Failure> {
+    let mut projects = children(&outer.source, &outer.children, evaluator, nesting + 1)?;
+    for project in &mut projects {
+        let names = outer.settings.name.as_ref().zip(project.settings.name.as_ref());
+        project.settings.name = names.map(|(outer, inner)| format!("{outer} ({inner})"));
+    }
+    if let Some(first) = projects.first_mut() {
+        first.global_setup.splice(0..0, outer.global_setup.iter().map(|file| join(&outer.settings.root, file)));
     }
     Ok(projects)
 }

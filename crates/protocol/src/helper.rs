@@ -23,6 +23,11 @@ pub enum Task {
         source: Option<String>,
         web: bool,
     },
+    /// Answered with a `PluginOutput` that has no standard decorators.
+    Lower {
+        path: String,
+        source: String,
+    },
     /// Answered with an id, or null.
     Resolve {
         importer: String,

@@ -29,6 +29,8 @@ pub struct Settings {
     pub hook_timeout: f64,
     /// A count, or Vitest's object with `count`, `delay` and `condition`.
     pub retry: Value,
+    /// How many more times each test runs.
+    pub repeats: u32,
     pub max_concurrency: u32,
     /// Vitest's `sequence`.
     pub sequence: Value,

@@ -57,8 +57,6 @@ pub struct Context {
     pub ci: bool,
     pub setup_files: Vec<Handle>,
     pub serializers: Vec<Handle>,
-    /// The spy library of the project's own Vitest, where its mocks differ from the built-in ones.
-    pub spy: Option<Handle>,
     pub update_snapshots: bool,
     pub name_pattern: Option<String>,
     /// In a run that a save started: the only hosts that tests may reach.

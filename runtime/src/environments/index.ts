@@ -1,8 +1,10 @@
 // Opens the environment that a test file asks for.
+import { main } from "../engine";
 import { openJestClass, openJestJsdom } from "../jest/environment";
 import type { Registry } from "../loader/registry";
 import { View } from "../loader/instance";
-import type { Dialect, Environment } from "../protocol";
+import type { Dialect, Environment, JsonValue } from "../protocol";
+import { unit } from "../worker/unit";
 import { adopting, watchWithClasses } from "../world/guard";
 import { createDom, type Jsdom, openJsdom } from "./jsdom";
 import { deferClasses } from "./lazy-classes";
@@ -17,6 +19,9 @@ interface HappyDom {
 interface Custom {
   default: { setup(global: object, options: object): { teardown(global: object): unknown } };
 }
+
+/** Opens a DOM for the custom environment that is being set up. */
+let openNamed: (name: "jsdom" | "happy-dom", options: JsonValue) => Promise<Close>;
 
 const HAPPY_DOM_WINS = [
   "AbortController",
@@ -42,6 +47,11 @@ export async function openEnvironment(
   if (kind === "custom" && dialect === "jest")
     return openJestClass(module, settings, () => (jsdom === null ? undefined : (load(jsdom).exports as Jsdom)));
   if (kind === "custom") {
+    openNamed = (name, given) => {
+      const importer = `${unit.settings.root}/index.js`;
+      const [[, module]] = own.lookUp({ resolve: { from: main, importer, specifier: name, how: "import" } });
+      return openEnvironment({ kind: name, module, jsdom: null, options: given }, dialect, resident, own);
+    };
     const { default: custom } = (await own.import(own.instance(module))) as unknown as Custom;
     const opened = await custom.setup(globalThis, settings);
     return () => opened.teardown(globalThis);
@@ -68,12 +78,24 @@ export async function openEnvironment(
   return () => window.happyDOM.abort().then(() => window.close());
 }
 
-/** For `vitest/environments`, with which projects write environments of their own. */
-export function populateGlobal(
-  _: object,
-  window: Window,
-  options: Exposure & { additionalKeys?: string[] } = {},
-): object {
+function populateGlobal(_: object, window: Window, options: Exposure & { additionalKeys?: string[] } = {}): object {
   const keys = exposeWindow(window, { also: options.additionalKeys, bindFunctions: options.bindFunctions ?? false });
   return { keys, skipKeys: [], originals: new Map() };
 }
+
+const builtIn = (name: "jsdom" | "happy-dom", key: string) => ({
+  name,
+  setup: async (_: object, options: Record<string, JsonValue> = {}) => ({
+    teardown: await openNamed(name, options[key] ?? options[name] ?? {}),
+  }),
+});
+
+/** What projects write environments of their own with. */
+export const vitestEnvironments = {
+  populateGlobal,
+  builtinEnvironments: {
+    node: { name: "node", setup: () => ({ teardown() {} }) },
+    jsdom: builtIn("jsdom", "jsdom"),
+    "happy-dom": builtIn("happy-dom", "happyDOM"),
+  },
+};

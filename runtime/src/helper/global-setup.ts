@@ -9,10 +9,12 @@ const provided: Prepared["provided"] = {};
 export async function setUp(modules: number[], teardownModules: number[], settings: Settings): Promise<Prepared> {
   const config = { ...settings, rootDir: settings.root };
   const provide = (key: string, value: unknown): void => void (provided[key] = structuredClone(value) as never);
+  const project = { config, name: settings.name ?? "", provide, getProvidedContext: () => provided, onTestsRerun() {} };
+  const isRootProject = (): boolean => settings.root === process.cwd();
   const argument =
-    settings.dialect === "jest"
-      ? config
-      : { config, name: settings.name ?? "", provide, getProvidedContext: () => provided, onTestsRerun() {} };
+    settings.dialect === "jest" ? config : { ...project, globalConfig: config, vitest: project, isRootProject };
+  if (settings.dialect === "vitest")
+    Object.assign(process.env, { VITEST: "true", TEST: "true", MODE: process.env.MODE ?? "test" });
   const load = async (handle: number) =>
     (await registry.import(registry.instance(handle))) as Record<
       string,

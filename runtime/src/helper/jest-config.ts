@@ -5,7 +5,8 @@ import vm from "node:vm";
 import { errorOf } from "../failure";
 import type { ConfigSource, Evaluated } from "../protocol";
 import { TransformHost } from "./jest-transforms";
-import { defaultExport, handleOf, plain, requireFrom } from "./modules";
+import { defaultExport, handleOf, plain } from "./modules";
+import { requireFrom } from "./packages";
 
 export type Transform = string | [name: string, options: object];
 

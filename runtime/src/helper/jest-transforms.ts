@@ -4,7 +4,8 @@ import { dirname } from "node:path";
 import { errorOf } from "../failure";
 import type { PluginOutput } from "../protocol";
 import type { JestConfig, Transform } from "./jest-config";
-import { importFile, requireFrom } from "./modules";
+import { importFile } from "./modules";
+import { requireFrom } from "./packages";
 
 interface Transformer {
   createTransformer?(options: object): Transformer | Promise<Transformer>;

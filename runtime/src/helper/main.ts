@@ -6,6 +6,7 @@ import type { Answer, Evaluated, JsonValue, PluginOutput, Task } from "../protoc
 import { envChanges, watchEnv } from "../world/env";
 import { watchFiles } from "../world/files";
 import { seen } from "../world/seen";
+import { lowerDecorators } from "./decorators";
 import { setUp, tearDown } from "./global-setup";
 import { evaluateJest } from "./jest-config";
 import { defaultExport, plain } from "./modules";
@@ -37,6 +38,8 @@ async function perform(task: Task): Promise<unknown> {
       return evaluate(task);
     case "transform":
       return plugins?.transform(task.id, task.source, task.web) ?? null;
+    case "lower":
+      return lowerDecorators(task.path, task.source);
     case "resolve":
       return plugins?.resolve(task.importer, task.specifier, task.web) ?? null;
     case "setUp":

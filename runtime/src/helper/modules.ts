@@ -1,5 +1,4 @@
 // The helper's modules. The project's own files come compiled from the engine, and Node loads the packages.
-import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import vm from "node:vm";
 import type { Code } from "../engine";
@@ -8,6 +7,8 @@ import { NAMESPACE } from "../loader/instance";
 import { Registry } from "../loader/registry";
 import type { How } from "../protocol";
 import { reading } from "../world/files";
+import { packageFolder, vitestMajor } from "./packages";
+import { noteStockPlugins } from "./stock-plugins";
 
 type Config = Record<string, unknown>;
 
@@ -15,8 +16,6 @@ type Config = Record<string, unknown>;
 const nodeImport: (url: string) => Promise<Record<string, unknown>> = vm.runInThisContext("(url) => import(url)", {
   importModuleDynamically: vm.constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
 });
-
-export const requireFrom = (folder: string): NodeJS.Require => createRequire(`${folder}/index.js`);
 
 export function importFile(path: string): Promise<Record<string, unknown>> {
   reading("content", path);
@@ -68,9 +67,15 @@ const vitestConfig = {
 };
 
 function native(code: Code, how: How): unknown {
-  if (code.id === "greenroom:vitest/config") return Object.setPrototypeOf({ ...vitestConfig }, NAMESPACE);
+  if (code.id === "greenroom:vitest/config") {
+    // The real one loads all of Vite, but before version 4 it has other defaults.
+    if (vitestMajor(process.cwd()) >= 4) return Object.setPrototypeOf({ ...vitestConfig }, NAMESPACE);
+    const entry = `${packageFolder(process.cwd(), "vitest")}/dist/config`;
+    return how === "require" ? require(`${entry}.cjs`) : importFile(`${entry}.js`);
+  }
   if (code.id.startsWith("greenroom:")) return {};
-  return how === "require" || code.format !== "module" ? require(code.id) : importFile(code.id);
+  if (how === "require" || code.format !== "module") return require(code.id);
+  return importFile(code.id).then((exports) => noteStockPlugins(code.id, exports));
 }
 
 export const registry = new Registry({ native, isForeign: (code) => code.external });

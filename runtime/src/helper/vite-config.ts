@@ -4,6 +4,7 @@ import { dirname, resolve } from "node:path";
 import { library } from "../loader/library";
 import type { ConfigSource, Evaluated } from "../protocol";
 import { defaultExport, handleOf, mergeConfig, plain } from "./modules";
+import { vitestMajor } from "./packages";
 import { PluginHost } from "./vite-plugins";
 
 export interface ViteConfig extends Record<string, unknown> {
@@ -16,7 +17,18 @@ export interface ViteConfig extends Record<string, unknown> {
   test?: Record<string, unknown> & { root?: string; projects?: unknown[]; workspace?: unknown[] };
 }
 
-const READ_BY_ENGINE = ["root", "base", "mode", "define", "resolve", "ssr", "esbuild", "oxc", "test"];
+const READ_BY_ENGINE = [
+  "root",
+  "base",
+  "mode",
+  "resolve",
+  "ssr",
+  "environments",
+  "esbuild",
+  "oxc",
+  "publicDir",
+  "assetsInclude",
+];
 
 async function settle(exported: unknown): Promise<ViteConfig> {
   const value = await (typeof exported === "function"
@@ -33,9 +45,10 @@ async function inlineProject(
 ): Promise<ViteConfig> {
   const { projects = [], workspace = [], name: _, globalSetup: __, ...shared } = parent.test ?? {};
   const project = await settle([...projects, ...workspace][inline as number]);
-  if (project.extends === true) return mergeConfig({ ...parent, test: shared }, project);
-  if (!project.extends) return project;
-  const file = resolve(folder, project.extends);
+  const inherits = project.extends ?? vitestMajor(folder) >= 5;
+  if (inherits === true) return mergeConfig({ ...parent, test: shared }, project);
+  if (!inherits) return project;
+  const file = resolve(folder, inherits);
   const base = await settle(await defaultExport(handleOf(file, module)));
   return mergeConfig(
     { root: dirname(file), ...base, test: { ...base.test, projects: undefined, workspace: undefined } },
@@ -88,7 +101,16 @@ export async function evaluateVite(
     workspace: marks(config.test.workspace),
     reporters: undefined,
   };
-  const picked = Object.fromEntries(READ_BY_ENGINE.map((key) => [key, key === "test" ? test : config[key]]));
+  const define = Object.entries(config.define ?? {}).map(([name, value]) => [
+    name,
+    value === undefined ? "undefined" : value,
+  ]);
+  const picked = {
+    ...Object.fromEntries(READ_BY_ENGINE.map((key) => [key, config[key]])),
+    assetsInlineLimit: (config.build as { assetsInlineLimit?: unknown } | undefined)?.assetsInlineLimit,
+    define: Object.fromEntries(define),
+    test,
+  };
   const evaluated = {
     config: module === null ? null : (plain(picked) as Evaluated["config"]),
     dotenv: readDotenv(config, root),

@@ -1,9 +1,11 @@
 // Runs the project's own Vite plugins, inside the project's own Vite.
-import { dirname, relative } from "node:path";
+import { relative } from "node:path";
 import { errorOf } from "../failure";
 import type { PluginOutput } from "../protocol";
 import { reading } from "../world/files";
-import { importFile, mergeConfig, requireFrom } from "./modules";
+import { importFile, mergeConfig } from "./modules";
+import { packageFolder } from "./packages";
+import { isStock } from "./stock-plugins";
 import type { ViteConfig } from "./vite-config";
 
 type Handler = (this: { addWatchFile?(id: string): void }, ...values: unknown[]) => unknown;
@@ -37,9 +39,6 @@ interface Server {
   pluginContainer: Container;
 }
 
-/** Plugins whose work greenroom does itself, or that have none to do in a test. */
-const NATIVE =
-  /^(vite:react-(refresh|virtual-preamble|swc$|swc:|oxc)|vite-tsconfig-paths$|vite-plugin-checker$|vite:dts$)/;
 /** These matter only for stylesheets. */
 const STYLE_ONLY = /^@tailwindcss\/vite/;
 /** Vite's own last steps rewrite imports for a browser. */
@@ -47,21 +46,16 @@ const FOR_BROWSERS =
   /^(vite:(import-analysis|client-inject|css-analysis|import-glob|dynamic-import-vars|define)|builtin:vite-(import-glob|dynamic-import-vars))$/;
 const STYLES = /\.(css|less|sass|scss|styl|stylus|pcss|postcss|sss)($|[?&])/;
 
+const isTsconfigPaths = (plugin: Plugin): boolean => plugin.name === "vite-tsconfig-paths" && isStock(plugin);
+
 async function flatten(plugins: unknown): Promise<Plugin[]> {
   const settled = await plugins;
   return Array.isArray(settled) ? (await Promise.all(settled.map(flatten))).flat() : settled ? [settled as Plugin] : [];
 }
 
 function findVite(root: string): string {
-  const require = requireFrom(root);
-  for (const owner of [() => root, () => dirname(require.resolve("vitest/package.json"))]) {
-    try {
-      const manifest = requireFrom(owner()).resolve("vite/package.json");
-      return `${dirname(manifest)}/dist/node/index.js`;
-    } catch {
-      // pnpm keeps Vite where only Vitest can find it.
-    }
-  }
+  const folder = packageFolder(root, "vitest", "vite");
+  if (folder) return `${folder}/dist/node/index.js`;
   throw errorOf({ message: "it needs Vite, which is not installed", hint: "run `npm install --save-dev vite`" });
 }
 
@@ -114,7 +108,7 @@ export class PluginHost {
       config: { order: "post", handler: (merged: ViteConfig) => void (this.config = { ...merged }) },
     };
     const used = plugins.filter(
-      ({ name }) => name !== "vite-tsconfig-paths" && (processesCss || !STYLE_ONLY.test(name)),
+      (plugin) => !isTsconfigPaths(plugin) && (processesCss || !STYLE_ONLY.test(plugin.name)),
     );
     const trim = {
       name: "greenroom:trim",
@@ -131,12 +125,15 @@ export class PluginHost {
     const own = this.config.resolve as { conditions?: string[] };
     const conditions = (side?: Environment, given = own.conditions): unknown =>
       side?.config.resolve.conditions ?? given;
-    const tsconfigPaths = plugins.some(({ name }) => name === "vite-tsconfig-paths") || undefined;
+    const tsconfigPaths = plugins.some(isTsconfigPaths) || undefined;
     const noExternal = [client, ssr].flatMap((side) => side?.config.resolve.noExternal ?? []);
     this.config = mergeConfig(this.config, {
       resolve: { tsconfigPaths },
       ssr: { noExternal, resolve: { conditions: conditions(ssr, []) } },
     });
+    // The plugin for SWC turns Vite's own compiler off, and with it goes what would have said this.
+    if (plugins.some(({ name }) => name.startsWith("vite:react-swc")))
+      this.config.oxc = { jsx: { runtime: "automatic" } };
     Object.assign(this.config.resolve as object, { conditions: conditions(client) });
     this.config.test = config.test && this.config.test;
     this.isNeeded ||= processesCss;
@@ -148,7 +145,7 @@ export class PluginHost {
     for (const plugin of own.filter((candidate) => all.includes(candidate))) {
       for (const name of ["resolveId", "load", "transform"] as const) {
         const hook = plugin[name];
-        if (hook && NATIVE.test(plugin.name)) delete plugin[name];
+        if (hook && isStock(plugin)) delete plugin[name];
         else if (hook) {
           plugin[name] = typeof hook === "function" ? this.watch(hook) : { ...hook, handler: this.watch(hook.handler) };
           this.isNeeded = true;

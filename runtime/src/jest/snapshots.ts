@@ -6,7 +6,7 @@ import type { NewPlugin } from "pretty-format";
 import { currentNode } from "../api/node";
 import { errorOf } from "../failure";
 import { DIFF_OPTIONS } from "../vitest/diff";
-import { compareSnapshot, type Match } from "../vitest/snapshots";
+import { compareSnapshot, type Match } from "../vitest/snapshot-matchers";
 import { unit } from "../worker/unit";
 import { state, tools } from "./state";
 

@@ -1,8 +1,10 @@
 // Module mocks, for Vitest and Jest alike. Each is keyed by the file that its path resolves to.
+import { isBuiltin } from "node:module";
 import { type Code } from "../engine";
 import { callSites, errorOf, handlesByFile } from "../failure";
 import type { Dialect, How } from "../protocol";
 import { Instance, View } from "./instance";
+import { builtinNamespace, isLeftToNode } from "./node-semantics";
 import type { Registry } from "./registry";
 
 type Target = number | string;
@@ -17,6 +19,8 @@ export interface Mock {
   ignoresMockFiles?: boolean;
   /** Under Jest, whether a promise from the factory is waited for, and is not itself the module. */
   isAsync?: boolean;
+  /** Whether a `__mocks__` file was found to stand for it. */
+  isFile?: boolean;
   instance?: Instance;
 }
 
@@ -27,6 +31,9 @@ export class Mocks {
   packageMocks = new Map<string, number>();
   /** Set while Jest mocks every module: how it does so. */
   automock?: (exports: unknown) => unknown;
+  /** Whether a module that does not exist can be mocked all the same. */
+  mayInvent: (specifier: string) => boolean = () => true;
+  private readonly builtins = new Map<number, Instance>();
   private readonly making: Mock[] = [];
 
   constructor(
@@ -60,14 +67,27 @@ export class Mocks {
   }
 
   substitute(target: Target, specifier: string, importer: Instance, how: How): Instance | undefined {
-    const code = importer.code as Code;
-    if (this.dialect === "vitest" && (code.external || how === "require")) return undefined;
+    if (this.dialect === "jest") return this.mockFor(target, specifier, importer);
+    if (how === "require") return undefined;
+    const mock = isLeftToNode(importer.code as Code) ? undefined : this.mockFor(target, specifier, importer);
+    return mock ?? (typeof target === "number" && isBuiltin(specifier) ? this.builtin(target) : undefined);
+  }
+
+  private builtin(handle: number): Instance | undefined {
+    const real = this.registry.instance(handle);
+    if (!this.builtins.has(handle) && real.code?.id.startsWith("node:"))
+      this.builtins.set(handle, builtinNamespace(this.registry.require(real) as Record<string, unknown>));
+    return this.builtins.get(handle);
+  }
+
+  private mockFor(target: Target, specifier: string, importer: Instance): Instance | undefined {
     let mock = this.declared.get(target);
     if (mock === undefined && (this.packageMocks.has(specifier) || this.automock))
       mock = this.implied(target, specifier, importer);
-    if (!mock) return undefined;
+    if (!mock || (typeof target === "string" && !this.mayInvent(specifier))) return undefined;
     // What a mock imports to make itself gets the real module, or the two would wait for each other.
-    if (mock.instance?.state === "running" && importer.descendsFrom(mock.instance)) return undefined;
+    if (mock.instance?.state === "running" && (this.adopt(importer) ?? importer).descendsFrom(mock.instance))
+      return undefined;
     if (mock.instance?.state === "failed") mock.instance = undefined;
     return mock.instance ?? this.make(mock, importer);
   }
@@ -114,6 +134,7 @@ export class Mocks {
     const { registry } = this;
     const from = (mock.from.code as Code).handle;
     const [file] = mock.ignoresMockFiles ? [] : registry.lookUp({ mock: { from, specifier: mock.specifier } });
+    mock.isFile = Boolean(file);
     const source = file ? registry.instance(file[1]) : this.actual(mock.from, mock.specifier)[0];
     const keep = (): void => {
       const asNamespace = !file && this.dialect === "vitest";

@@ -23,6 +23,8 @@ export interface Host {
   adopt?(importer: Instance): Instance | undefined;
   /** What Testing Library is given in place of Jest. */
   jest?(): object | undefined;
+  /** Told of a `vi.mock` that was not at the top level of its module. */
+  onHoistedFromBlock?(code: Code): void;
   /** Adds to a module's `import.meta`. */
   extendMeta?(meta: object, code: Code): void;
   /** Whether CommonJS is imported as Node imports it, even by the project's own code. */

@@ -82,6 +82,10 @@ export class Scope {
     return imported.finally(() => registry.dynamicImports.delete(imported));
   }
 
+  hoistedFromBlock(): void {
+    this.registry.host.onHoistedFromBlock?.(this.code);
+  }
+
   get meta(): object {
     return (this.ownMeta ??= createMeta(this.registry, this.instance, this));
   }

@@ -4,8 +4,9 @@ import { getCurrentTest, type Test } from "@vitest/runner";
 import { currentNode } from "../api/node";
 import { unit } from "../worker/unit";
 import { watchValue } from "../world/guard";
-import { snapshotMatchers } from "./snapshots";
-import { poll } from "./wait";
+import { poll, type PollOptions } from "./poll";
+import { snapshotMatchers } from "./snapshot-matchers";
+import { whenMatchers } from "./when";
 
 const { chai, getState, setState } = core;
 for (const plugin of [
@@ -52,13 +53,13 @@ export function createExpect(own?: Test): core.ExpectStatic {
     addEqualityTesters: core.addCustomEqualityTesters,
     soft: (value: unknown, message?: string) => call(value, message).withContext({ soft: true }),
     unreachable: (message?: string) => chai.assert.fail(`expected${message ? ` "${message}" ` : " "}not to be reached`),
-    poll(read: () => unknown, options: { message?: string; timeout?: number } = {}) {
+    poll(read: () => unknown, options: PollOptions = {}) {
       const test = own ?? getCurrentTest();
       if (!test) throw new Error("expect.poll() must be called inside a test");
       count();
       const defaults = (unit.settings.expect as { poll?: object } | null)?.poll;
       return poll(
-        (value) => assertion(value, options.message),
+        (value) => assertion(value, options.message).withContext({ poll: true }),
         read,
         { ...defaults, ...options },
         test.context.onTestFinished,
@@ -106,11 +107,27 @@ export function checkCounts(used: Assertions): void {
 const sameMessage: core.Tester = (a, b) =>
   a instanceof Error && b instanceof Error ? a.message === b.message : undefined;
 
+function addLaterMatchers(): void {
+  expect.extend(whenMatchers);
+  // Since Vitest 5 an empty string is part of every message, where before it stood for an empty one.
+  for (const name of ["toThrow", "toThrowError"]) {
+    chai.Assertion.overwriteMethod(
+      name,
+      (toThrow) =>
+        function (this: object, expected: unknown) {
+          return toThrow.call(this, expected === "" ? /(?:)/ : expected);
+        },
+    );
+  }
+}
+
 export function prepareExpect(): void {
-  const { major, chai: config } = unit.settings;
+  const { dialect, major, chai: config } = unit.settings;
   Object.assign(chai.config, config);
   if (major < 3) customTesters.push(sameMessage);
-  setState({ ...FRESH_COUNTS, testPath: unit.job.path, currentTestName: undefined }, expect);
+  if (dialect === "vitest" && major >= 5) addLaterMatchers();
+  const environment = { environment: unit.job.environment?.kind ?? "node" };
+  setState({ ...FRESH_COUNTS, testPath: unit.job.path, currentTestName: undefined, ...environment }, expect);
 }
 
 /** `expect.extend` and chai's plugins write to all of these. */

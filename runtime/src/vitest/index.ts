@@ -1,48 +1,46 @@
 // The module `vitest`.
 import { chai } from "@vitest/expect";
 import * as runner from "@vitest/runner";
+import { createChainable, matchesTags } from "@vitest/runner/utils";
 import { expectTypeOf } from "expect-type";
 import { NAMESPACE } from "../loader/instance";
 import { unit } from "../worker/unit";
 import { createExpect, expect } from "./expect";
+import { Snapshots } from "./snapshot-matchers";
+import { EARLIER, FOURTH, LATER, type Version } from "./versions";
 import { vi } from "./vi";
 
-const {
-  afterAll,
-  afterEach,
-  aroundAll,
-  aroundEach,
-  beforeAll,
-  beforeEach,
-  onTestFailed,
-  onTestFinished,
-  recordArtifact,
-} = runner;
+const { afterEach, aroundAll, aroundEach, beforeEach, onTestFailed, onTestFinished, recordArtifact } = runner;
 
-/** Until Vitest 4, options could also come after a test's function. */
-function withOptionsLast<T extends Function>(declare: T): T {
-  const wrap = <Value>(value: Value): Value => (typeof value === "function" ? withOptionsLast(value) : value);
-  return new Proxy(declare, {
-    get: (target, name) => (name in Function.prototype ? Reflect.get(target, name) : wrap(Reflect.get(target, name))),
-    apply(target, self, values) {
-      const isLast = typeof values[1] === "function" && typeof values[2] === "object";
-      return wrap(Reflect.apply(target, self, isLast ? [values[0], values[2], values[1]] : values));
-    },
-  });
+/** The part of Vitest's class that libraries use to declare tasks of their own. */
+const TestRunner = {
+  createChainable,
+  matchesTags,
+  createTaskCollector: runner.createTaskCollector,
+  getCurrentSuite: runner.getCurrentSuite,
+  getCurrentTest: runner.getCurrentTest,
+  getSuiteHooks: runner.getHooks,
+  setSuiteHooks: runner.setHooks,
+  getTestFn: runner.getFn,
+  setTestFn: runner.setFn,
+};
+
+function bench(): never {
+  throw new Error("bench() is only available in Vitest's benchmark mode");
 }
 
-function create(adapt: <T extends Function>(declare: T) => T) {
-  const [test, describe] = [adapt(runner.test), adapt(runner.describe)];
+function create({ declare, suiteHook }: Version) {
+  const [test, describe] = [declare(runner.test), declare(runner.describe)];
   const globals = {
     test,
     it: test,
     describe,
     suite: describe,
-    afterAll,
+    afterAll: suiteHook(runner.afterAll),
     afterEach,
     aroundAll,
     aroundEach,
-    beforeAll,
+    beforeAll: suiteHook(runner.beforeAll),
     beforeEach,
     onTestFailed,
     onTestFinished,
@@ -56,12 +54,15 @@ function create(adapt: <T extends Function>(declare: T) => T) {
   };
   const inject = (key: string): unknown => unit.settings.provided[key];
   const module: object = Object.setPrototypeOf(
-    { ...globals, inject, should: chai.should, createExpect, recordArtifact },
+    { ...globals, inject, should: chai.should, createExpect, recordArtifact, bench, Snapshots, TestRunner },
     NAMESPACE,
   );
   return { globals, module };
 }
 
-export const VITEST = { current: create((declare) => declare), older: create(withOptionsLast) };
+export const VITEST = [EARLIER, FOURTH, LATER].map(create);
 
-export const vitest = (): (typeof VITEST)["current"] => (unit.settings.major < 4 ? VITEST.older : VITEST.current);
+export function vitest(): (typeof VITEST)[number] {
+  const { dialect, major } = unit.settings;
+  return VITEST[dialect === "vitest" ? 1 + Math.sign(major - 4) : 1];
+}

@@ -1,12 +1,15 @@
 // `vi`. It is one object for the worker's life, and acts on whichever unit is running.
 import type { Mock } from "../loader/mocks";
+import { errorOf } from "../failure";
 import { View } from "../loader/instance";
+import { isLeftToNode } from "../loader/node-semantics";
 import type { Settings } from "../protocol";
 import { unit } from "../worker/unit";
 import { nextTask } from "../world";
 import { timerControls, type TimerOptions } from "./fake-timers";
-import { automock, spies } from "./spies";
+import { automock, spies, spyOn } from "./spies";
 import { waitFor, waitUntil } from "./wait";
+import { isWhenChain, when } from "./when";
 
 type Factory = ((importOriginal: () => Promise<unknown>) => unknown) | { spy?: boolean };
 type Source = Pick<Mock, "from" | "specifier">;
@@ -24,8 +27,24 @@ async function actual({ from, specifier }: Source): Promise<Record<string, unkno
   return parent.descendsFrom(instance) ? instance.view(View.Namespace, false) : registry.import(instance, parent);
 }
 
+function blamingFactory({ specifier }: Source, factory: () => unknown): unknown {
+  function blame(cause: unknown): never {
+    const message = `There was an error when mocking a module, in the factory for "${specifier}"`;
+    const hint = "vi.mock runs before the rest of its file, so make the variables that it needs with vi.hoisted";
+    const error = errorOf({ message, ...(cause instanceof ReferenceError && { hint }) });
+    throw Object.assign(error, { cause, stack: (cause as Error | undefined)?.stack ?? error.stack });
+  }
+  try {
+    const exports = factory();
+    return exports instanceof Promise ? exports.catch(blame) : exports;
+  } catch (error) {
+    return blame(error);
+  }
+}
+
 function describeMock(where: Source, how?: Factory): Mock {
-  if (typeof how === "function") return { ...where, factory: () => how(() => actual(where)) };
+  if (typeof how === "function")
+    return { ...where, factory: () => blamingFactory(where, () => how(() => actual(where))) };
   return { ...where, derive: (exports) => automock(exports, Boolean(how?.spy)), ignoresMockFiles: how?.spy };
 }
 
@@ -56,7 +75,9 @@ export const vi = {
   waitUntil,
 
   fn: (...values: []) => spies().fn(...values),
-  spyOn: (...values: [never, never]) => spies().spyOn(...values),
+  spyOn,
+  when,
+  isWhenChain,
   isMockFunction: (value: unknown) => typeof value === "function" && Reflect.get(value, "_isMockFunction") === true,
   mocked: <T>(value: T) => value,
   mockObject: (value: unknown, options?: { spy?: boolean }) => automock({ value }, Boolean(options?.spy)).value,
@@ -84,7 +105,8 @@ export const vi = {
   resetModules(): unknown {
     // Vitest leaves dependencies to Node, which has no way to forget them.
     for (const [handle, { code }] of unit.registry.instances)
-      if (!code?.external) unit.registry.instances.delete(handle);
+      if (!code || !isLeftToNode(code)) unit.registry.instances.delete(handle);
+    for (const mock of unit.mocks.declared.values()) if (mock?.isFile) mock.instance = undefined;
     return vi;
   },
   async dynamicImportSettled(): Promise<void> {
@@ -101,7 +123,8 @@ export const vi = {
   unstubAllEnvs: (): unknown => (unit.stubs.restoreVariables(), vi),
 
   defineHelper: <T>(helper: T) => helper,
-  setConfig(changes: Record<string, unknown>): void {
+  setConfig({ sequence, ...changes }: Record<string, unknown>): void {
+    unit.settings.sequence = { ...(unit.settings.sequence as object), ...(sequence as object) };
     for (const [name, value] of Object.entries(changes)) Reflect.set(unit.settings, RENAMED[name] ?? name, value);
   },
   resetConfig: (): void => void Object.assign(unit.settings, unit.context.settings),

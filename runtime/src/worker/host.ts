@@ -4,32 +4,24 @@ import * as runnerPackage from "@vitest/runner";
 import { createChainable } from "@vitest/runner/utils";
 import { greenroom } from "../api";
 import type { Code } from "../engine";
-import { populateGlobal } from "../environments";
+import { vitestEnvironments } from "../environments";
+import { errorOf } from "../failure";
 import { jest, jestModule } from "../jest";
 import { environmentModule } from "../jest/environment";
 import type { Host } from "../loader/registry";
 import { vitest } from "../vitest";
 import { vi } from "../vitest/vi";
+import { createHotContext, viteClient } from "../vitest/vite-client";
 import { addon, builtin } from "../world";
 import type { Unit } from "./unit";
-
-/** What Vite's output for stylesheets and hot reloading calls. */
-const viteClient = {
-  createHotContext: () => new Proxy({}, { get: () => () => {} }),
-  injectQuery: (id: string) => id,
-  removeStyle() {},
-  updateStyle(id: string, css: string) {
-    const style = globalThis.document?.head.appendChild(document.createElement("style"));
-    style?.setAttribute("data-vite-dev-id", id);
-    style?.append(css);
-  },
-};
 
 const SUPPLIED: Record<string, () => unknown> = {
   greenroom: () => greenroom,
   vitest: () => vitest().module,
   "vitest/suite": () => ({ ...runnerPackage, createChainable }),
-  "vitest/environments": () => ({ populateGlobal }),
+  "vitest/environments": () => vitestEnvironments,
+  "vitest/runtime": () => vitestEnvironments,
+  chai: () => expectPackage.chai,
   "@vitest/expect": () => expectPackage,
   "@vitest/runner": () => runnerPackage,
   "@jest/globals": jestModule,
@@ -56,6 +48,12 @@ export function hostFor(unit: Unit): Host {
     extendMeta(meta, code) {
       if (code.handle === unit.job.file) Object.assign(meta, { test: greenroom, vitest: vitest().module });
       if (unit.settings.dialect === "jest") Object.assign(meta, { jest });
+      else if (unit.hasPage && !code.external) Object.assign(meta, { hot: createHotContext() });
+    },
+    onHoistedFromBlock({ id }) {
+      if (unit.settings.major < 5) return;
+      const message = `${id} calls vi.mock, vi.unmock or vi.hoisted outside its top level, which Vitest 5 refuses`;
+      throw errorOf({ message, hint: "move the call to the top level, where it runs anyway, or use vi.doMock" });
     },
   };
 }

@@ -13,6 +13,7 @@ import { createRequire } from "../loader/require";
 import { VITEST } from "../vitest";
 import { watchExpect } from "../vitest/expect";
 import { vi } from "../vitest/vi";
+import { exposeWorkerState } from "../vitest/worker-state";
 import { createWorld } from "../world";
 import { watchValue } from "../world/guard";
 import { resident, runJob } from "./job";
@@ -22,14 +23,14 @@ import { unit } from "./unit";
 setSafeTimers();
 hideProbes();
 watchExpect();
+exposeWorkerState();
 for (const api of [
   vi,
   jest,
   declarations.test,
   declarations.describe,
   greenroom,
-  VITEST.current.module,
-  VITEST.older.module,
+  ...VITEST.map(({ module }) => module),
 ])
   watchValue(api);
 
@@ -38,7 +39,8 @@ createWorld({
   // A DOM library stamps each event, and React names its internals with a random suffix as it loads.
   isIncidental: (file) => unit.registry.dependencyDepth > 0 || resident.used.has(handlesByFile.get(file) ?? -1),
   onUnhandled(error, kind) {
-    if (unit.settings.ignoreUnhandledErrors) return;
+    // The `skip` of a test's context ends the test by throwing.
+    if (unit.settings.ignoreUnhandledErrors || (error as { code?: string } | null)?.code === "VITEST_PENDING") return;
     const [failure, test] = [failureOf(error), currentNode()];
     // Jest blames the test that is running, and Vitest the file.
     if (unit.settings.dialect === "jest" && test && !test.hasEnded)

@@ -32,18 +32,25 @@ function configOf(unit: Unit): VitestRunnerConfig {
   const shuffle = typeof sequence.shuffle === "object" ? sequence.shuffle.tests : sequence.shuffle;
   if (shuffle && sequence.seed === undefined) seen.volatile = true;
   const tags = settings.tags as VitestRunnerConfig["tags"] | { lenient: VitestRunnerConfig["tags"] | null } | null;
+  // The runner joins titles with a space, and Vitest 5 with an arrow.
+  const joined = (pattern: string): string => (settings.major === 5 ? pattern.replaceAll(" > ", " ") : pattern);
+  const order = { hooks: settings.major < 2 ? "parallel" : "stack", seed: wallNow() };
   const own = {
     setupFiles: [],
     // Jest lets a `describe` be empty. An empty file is caught where results are gathered.
     passWithNoTests: settings.passWithNoTests || settings.dialect === "jest",
-    testNamePattern: context.namePattern === null ? undefined : new RegExp(context.namePattern),
-    allowOnly: unit.allowsOnly,
-    sequence: { hooks: settings.major < 2 ? "parallel" : "stack", seed: wallNow(), ...sequence, shuffle },
+    testNamePattern: context.namePattern === null ? undefined : new RegExp(joined(context.namePattern)),
+    get allowOnly() {
+      return unit.allowsOnly;
+    },
+    get sequence() {
+      return { ...order, ...(settings.sequence as object), shuffle };
+    },
     diffOptions: DIFF_OPTIONS,
     tags: (tags && "lenient" in tags ? tags.lenient : tags) ?? [],
     strictTags: !(tags && "lenient" in tags),
   };
-  return Object.assign(Object.create(settings), own);
+  return Object.setPrototypeOf(own, settings);
 }
 
 export class Runner implements VitestRunner {
@@ -111,6 +118,7 @@ export class Runner implements VitestRunner {
   onCollected([file]: File[]): void {
     for (const test of getTests(file)) {
       nodes.set(test, this.nodeFor(test));
+      test.repeats ??= this.unit.settings.repeats || undefined;
       if (test.mode === "run" || test.mode === "queued") this.planned.add(test);
     }
     this.unit.filtered = this.config.testNamePattern !== undefined;
@@ -175,6 +183,13 @@ export class Runner implements VitestRunner {
       this.ownExpects.get(test) ?? (this.ownExpects.set(test, createExpect(test)), get());
     return Object.defineProperty(context, "expect", { get });
   }
+
+  /** No report shows annotations and artifacts, but a test may still make them. */
+  async onTestAnnotate<Annotation>(_: Test, annotation: Annotation): Promise<Annotation> {
+    return annotation;
+  }
+
+  readonly onTestArtifactRecord = this.onTestAnnotate;
 
   injectValue(key: string): unknown {
     return this.unit.settings.provided[key];

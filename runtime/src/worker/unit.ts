@@ -33,7 +33,14 @@ export class Unit {
     this.settings = { ...context.settings };
     this.registry = new Registry(host(this));
     this.mocks = new Mocks(this.registry, this.settings.dialect);
+    // Vite must find each import of code for a page, and Vitest since version 4 each relative one.
+    if (this.settings.dialect === "vitest")
+      this.mocks.mayInvent = (specifier) => !this.hasPage && (this.settings.major < 4 || !specifier.startsWith("."));
     this.timers = new FakeTimers(this.settings);
+  }
+
+  get hasPage(): boolean {
+    return this.job.environment !== null && this.job.environment.kind !== "custom";
   }
 
   get allowsOnly(): boolean {

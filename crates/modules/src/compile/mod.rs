@@ -33,6 +33,9 @@ pub use self::survey::{Survey, survey};
 use crate::Jsx;
 use crate::text::{extension, position, split_query};
 
+/// The name of the failure for a module that has them, which another compiler must see first.
+pub const STANDARD_DECORATORS: &str = "DecoratorError";
+
 /// All that compiling depends on.
 #[derive(Clone, Debug, Default, Hash)]
 pub struct Input {
@@ -46,6 +49,7 @@ pub struct Input {
     /// For the project's own code, the name of the array in which each function marks that it ran.
     pub probes: Option<String>,
     pub imports_in_place: bool,
+    pub has_lowered_decorators: bool,
     pub define: BTreeMap<String, String>,
     pub language: Language,
 }
@@ -120,6 +124,12 @@ fn wrap(input: &Input, lowered: Option<lower::Lowered>) -> Result<Product, Failu
     let format = if has_module_syntax || !is_script { Format::Module } else { Format::Script };
     let sketch = input.probes.as_ref().map(|_| outline::sketch(&tree));
     let rewritten = rewrite::rewrite(&tree, sketch.as_ref().map(|sketch| &sketch.functions));
+    if rewritten.has_decorators {
+        let failure = Failure::new(STANDARD_DECORATORS, "this file has standard decorators, which Node cannot run");
+        return Err(failure
+            .at(input.path(), 1, 1)
+            .hint("if they are TypeScript's older kind, set `experimentalDecorators` in tsconfig.json"));
+    }
     let code = header::wrap(&tree, format, &rewritten);
     let (outline, spans) = sketch.map(|sketch| (sketch.outline, sketch.spans)).unzip();
     let compiled = Compiled { format, code, requests: rewritten.requests, outline };
@@ -157,6 +167,7 @@ fn first_error(diagnostics: &Diagnostics, input: &Input, text: &str) -> Result<(
     let (line, column) = position(text, label.map_or(0, |label| label.offset() as usize));
     let mut failure = Failure::new("SyntaxError", error.message.as_ref()).at(input.path(), line + 1, column + 1);
     failure.hint = match extension(input.path()) {
+        "wasm" => Some("read the file with node:fs, and compile it with `WebAssembly`".to_owned()),
         _ if text.contains('\0') => Some("the file holds zero bytes, as UTF-16 does: save it as UTF-8".to_owned()),
         "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => error.help.as_deref().map(str::to_owned),
         other => Some(format!("a .{other} file needs a Vite plugin or a Jest transform in the configuration")),

@@ -26,6 +26,7 @@ pub struct Rewritten {
     /// Functions to add after the module's last line.
     pub last: String,
     pub awaits: bool,
+    pub has_decorators: bool,
 }
 
 /// `probes` gives each function's part of the outline, by the offset of its body.
@@ -180,6 +181,9 @@ impl<'a> Visit<'a> for Rewriter<'_, 'a> {
                     inner.apply(self.tree.program.source_text, statement.span(), &mut self.out.last);
                     self.out.edits.replace(statement.span(), ";");
                     self.out.first += &call;
+                    if !self.tree.program.source_text.contains("import.meta.vitest") {
+                        self.out.first += "__gr.hoistedFromBlock();";
+                    }
                     self.out.awaits |= hoisted.awaits;
                 }
                 None => self.visit_statement(statement),
@@ -291,6 +295,14 @@ impl<'a> Visit<'a> for Rewriter<'_, 'a> {
         self.depth += 1;
         walk::walk_arrow_function_expression(self, arrow);
         self.depth -= 1;
+    }
+
+    fn visit_decorator(&mut self, _: &Decorator<'a>) {
+        self.out.has_decorators = true;
+    }
+
+    fn visit_accessor_property(&mut self, _: &AccessorProperty<'a>) {
+        self.out.has_decorators = true;
     }
 
     fn visit_await_expression(&mut self, expression: &AwaitExpression<'a>) {

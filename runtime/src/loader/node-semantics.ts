@@ -1,0 +1,40 @@
+// Vitest leaves packages and built-in modules to Node, whose namespaces cannot be changed as Vitest's own can.
+import type { Code } from "../engine";
+import { Instance, NAMESPACE, View } from "./instance";
+import type { Registry } from "./registry";
+
+const SEALED = Symbol("sealed");
+const BUILTIN = Object.create(NAMESPACE, { [SEALED]: { value: true }, __esModule: { value: undefined } });
+
+/** Vitest takes over an ES module that its package does not mark as one. */
+export const isLeftToNode = (code: Code): boolean => code.external && (code.format !== "module" || code.nodeInterop);
+
+/** A built-in's named exports are copies, which a spy that is later set on its default export does not reach. */
+export function builtinNamespace(exports: Record<string, unknown>): Instance {
+  const namespace = Object.create(BUILTIN);
+  for (const name of Object.keys(exports)) {
+    const descriptor = Object.getOwnPropertyDescriptor(exports, name);
+    // Reading an accessor may load more of Node.
+    if (descriptor?.get) Object.defineProperty(namespace, name, { get: () => exports[name], enumerable: true });
+    else namespace[name] = descriptor?.value;
+  }
+  namespace.default = exports;
+  return Object.assign(new Instance(), { state: "done" as const, isNamespace: true, module: { exports: namespace } });
+}
+
+export function isSealedNamespace(registry: Registry, value: unknown): boolean {
+  if (Object(value) !== value) return false;
+  if (SEALED in (value as object)) return true;
+  if (!("default" in (value as object)) && Object.getPrototypeOf(value) !== NAMESPACE) return false;
+  for (const instance of registry.instances.values()) {
+    if (instance.state !== "done" || !instance.code || !isLeftToNode(instance.code)) continue;
+    // CommonJS that marks itself `__esModule` is handed over as it is, and can be spied on.
+    if (
+      instance.isNamespace
+        ? instance.exports === value
+        : instance.exports !== value && instance.view(View.Namespace, false) === value
+    )
+      return true;
+  }
+  return false;
+}
