@@ -1,4 +1,6 @@
 // How greenroom's costs grow with the size of a project.
+import fs from "node:fs";
+import path from "node:path";
 import { generate, PLAIN, REACT } from "./lib/generate.mjs";
 import { peakMemory } from "./lib/memory.mjs";
 import { readOptions } from "./lib/options.mjs";
@@ -84,7 +86,15 @@ printTable(`Peak memory of one worker over ${options.files} files`, [await memor
 
 const unchanged = [];
 for (const suite of loadSuites(options.names.length > 0 ? options.names : ["zod"])) {
-  unchanged.push(await withCopy(suite, (cwd) => nothingChanged(cwd, suite)));
+  await withCopy(suite, async (cwd) => {
+    unchanged.push(await nothingChanged(cwd, suite));
+    // A test that starts a process is never reused, and would hide the cost of all the rest.
+    const { tests } = await greenroomVerdicts(cwd, [], options);
+    const rerun = new Set([...tests.values()].filter(({ reused }) => !reused).map(({ file }) => file));
+    for (const file of rerun) fs.rmSync(path.resolve(cwd, file));
+    if (rerun.size > 0)
+      unchanged.push(await nothingChanged(cwd, { ...suite, name: `${suite.name}, less those files` }));
+  });
 }
 await withProject(lender, async (cwd) => {
   generate(cwd, PLAIN, options.files, TESTS_PER_FILE);

@@ -85,6 +85,19 @@ impl Disk {
         self.epoch.fetch_add(1, Ordering::AcqRel);
     }
 
+    /// Has another thread look at what the last epoch needed, since this one will most likely need it too.
+    pub fn look_ahead(self: &Arc<Self>) {
+        let (disk, epoch) = (self.clone(), self.epoch());
+        std::thread::spawn(move || {
+            let all: Vec<_> = disk.watched.lock().values().filter(|it| it.aspect == Aspect::Content).cloned().collect();
+            for watched in all.iter().take_while(|_| disk.epoch() == epoch) {
+                if watched.sight.lock().is_some_and(|sight| sight.epoch.wrapping_add(1) == epoch) {
+                    disk.sight(watched, epoch);
+                }
+            }
+        });
+    }
+
     pub fn watch(&self, aspect: Aspect, path: &Path) -> Arc<Watched> {
         let key = (aspect, path.as_os_str().to_owned());
         if let Some(watched) = self.watched.lock().get(&key) {

@@ -152,7 +152,9 @@ impl Engine {
             } else {
                 latest.clone().map(|it| it.duration_ms).sum()
             };
-            task.failed_before = latest.clone().any(|record| record.failed());
+            // A time-out runs on every save, and is no news unless something that it rests on has changed.
+            let has_changed = task.entry.standings.iter().any(Standing::is_changed);
+            task.failed_before = has_changed && latest.clone().any(|record| record.failed());
             let name =
                 task.entry.file.path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();
             let mentions =

@@ -73,6 +73,7 @@ impl Modules {
     /// Starts to see the disk as it is now. Must not be called while modules are being loaded.
     pub fn refresh(&self) {
         self.disk().advance();
+        self.disk().look_ahead();
         if self.witness.saw_change() {
             self.resolver.clear_cache();
             self.layout.fetch_add(1, Ordering::AcqRel);
