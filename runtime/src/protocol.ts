@@ -14,7 +14,11 @@ folder: string, file: string | null,
  * For a project that is written out inside the file, its place in the list of projects.
  */
 inline: number | null, };
-export type Context = { settings: Settings, env: { [key in string]: string }, ci: boolean, setupFiles: Array<number>, serializers: Array<number>, updateSnapshots: boolean, namePattern: string | null, 
+export type Context = { settings: Settings, env: { [key in string]: string }, ci: boolean, setupFiles: Array<number>, serializers: Array<number>, 
+/**
+ * An empty module in the graph that sessions run, from which the rest of that graph is found.
+ */
+page: number, updateSnapshots: boolean, namePattern: string | null, 
 /**
  * In a run that a save started: the only hosts that tests may reach.
  */
@@ -110,7 +114,11 @@ skipUnits: Array<number>,
  * Tests that took a worker down, with the failure to report in place of running them again.
  */
 condemned: Array<[string, Failure]>, };
-export type Loaded = { id: string, format: Format, 
+export type Loaded = { id: string, 
+/**
+ * What stacks call it. A session's copy is other code, and so has another name.
+ */
+filename: string, format: Format, 
 /**
  * Each specifier that is written out in the code, with the module that it names.
  */
@@ -198,7 +206,7 @@ sealedExports: boolean, unstubEnvs: boolean, unstubGlobals: boolean,
 /**
  * Whether `.only` may be used; absent, it may outside CI.
  */
-allowOnly: boolean | null, passWithNoTests: boolean, ignoreUnhandledErrors: boolean, interopDefault: boolean, skipIdle: boolean, fakeTimers: JsonValue, snapshotFormat: JsonValue, chai: JsonValue, 
+allowOnly: boolean | null, passWithNoTests: boolean, ignoreUnhandledErrors: boolean, interopDefault: boolean, skipIdle: boolean, app: AppModules, fakeTimers: JsonValue, snapshotFormat: JsonValue, chai: JsonValue, 
 /**
  * Vitest's `expect`.
  */
@@ -237,3 +245,4 @@ export type UnitReport = {
  * Each result with its key. Frames are still in compiled code.
  */
 tests: Array<[string, TestResult]>, failures: Array<Failure>, snapshots: SnapshotCounts, observed: Observed, };
+export type AppModules = { server: string | null, session: string | null, wrapper: string | null, };

@@ -1,6 +1,10 @@
 import type { ExpectStatic } from "@vitest/expect";
 import type * as spy from "@vitest/spy";
 import type * as fastCheck from "fast-check";
+import type { AppOptions, Session } from "./sessions.js";
+
+export { session } from "../server/index.js";
+export type * from "./sessions.js";
 
 export interface TestOptions {
   /** In milliseconds. The default is the configuration's `testTimeout`. */
@@ -56,10 +60,16 @@ export const gen: typeof fastCheck;
 /** The test's clock. From its first use `Date` and timers stand still, at 2025-01-01T00:00:00Z unless it is set. */
 export const clock: {
   set(date: Date | string | number): void;
-  /** Runs the timers that fall due, in order, and lets promises settle after each. */
+  /** Runs the timers that fall due, in order, and lets promises and sessions settle after each. */
   advance(ms: number): Promise<void>;
   now(): Date;
 };
+
+/**
+ * Opens a UI session: one person's browser tab, with a window and client modules of its own. `view` is a component
+ * that is declared at the top level of a module, or a path at which to start the app from its `index.html`.
+ */
+export function app(view: object | string, options?: AppOptions): Promise<Session>;
 
 /** As in Vitest. */
 export const expect: ExpectStatic;

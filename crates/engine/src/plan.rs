@@ -21,7 +21,7 @@ pub struct Stage {
     pub context: Context,
     /// Stands for whatever else can change a verdict in this project.
     pub fingerprint: Hash,
-    graphs: [Arc<Graph>; 3],
+    graphs: [Arc<Graph>; 4],
 }
 
 pub struct Entry {
@@ -133,11 +133,12 @@ impl Engine {
             ci: caller.is_ci(),
             setup_files: Vec::new(),
             serializers: Vec::new(),
+            page: site.page.handle,
             update_snapshots: run.update_snapshots,
             name_pattern: run.name_pattern.clone().or(project.name_pattern.clone()),
             sandbox: run.on_save.then(|| self.auto_run.allow.clone()),
         };
-        let graphs = [site.graphs[0].clone(), site.graphs[1].clone(), self.launcher.tools.clone()];
+        let graphs = [&site.graphs[0], &site.graphs[1], &site.page.graph, &self.launcher.tools].map(Arc::clone);
         Stage { site, context, fingerprint, graphs }
     }
 }

@@ -112,7 +112,8 @@ impl Attempt<'_> {
             .iter()
             .map(|(watched, hash)| (Input::Path(watched.aspect, watched.path.to_string_lossy().into_owned()), *hash));
         let lookups = observed.lookups.iter().filter_map(|lookup| worker.lookups.get(*lookup as usize).cloned());
-        let has_dom = entry.stage.site.environment_name(&entry.file) != "node";
+        let has_dom = entry.stage.site.environment_name(&entry.file) != "node"
+            || observed.modules.contains(&entry.stage.site.page.handle);
         let trace = Trace {
             modules: observed.modules.iter().filter_map(|handle| worker.served.get(handle).cloned()).collect(),
             hits,

@@ -15,6 +15,8 @@ pub struct Site {
     pub finder: Mutex<Finder>,
     /// For files that run in plain Node, and for those that run with a DOM. Often they are one.
     pub graphs: [Arc<Graph>; 2],
+    /// Stands at the root of the graph that sessions run. A unit that opens one reports it among its modules.
+    pub page: Arc<Module>,
 }
 
 impl Site {
@@ -31,7 +33,9 @@ impl Site {
                 graph("web", Rules { web: true, conditions: project.web_conditions.clone(), ..project.rules.clone() })
             }
         };
-        Self { project, finder: Mutex::default(), graphs: [server, web] }
+        let page = graph("page", project.rules.for_pages(&project.web_conditions));
+        let page = launcher.modules.module(&page, "greenroom:page");
+        Self { project, finder: Mutex::default(), graphs: [server, web], page }
     }
 
     pub fn environment_name<'n>(&'n self, file: &'n TestFile) -> &'n str {

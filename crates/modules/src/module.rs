@@ -8,7 +8,7 @@ use greenroom_protocol::{Aspect, Failure, Format, Frame, Handle, Loaded};
 use parking_lot::Mutex;
 
 use crate::assets::Asset;
-use crate::compile::{Compiled, Input, Language, Locator, STANDARD_DECORATORS, compile};
+use crate::compile::{Compiled, Input, Language, Locator, STANDARD_DECORATORS, compile, page};
 use crate::rules::is_dependency;
 use crate::text::{extension, split_query};
 use crate::{Anchor, Foreign, Graph, Jsx, Modules, Outline, Plugins};
@@ -86,6 +86,7 @@ impl Version {
             id: module.id.clone(),
             format: compiled.format,
             requests: requests.map(|((specifier, how), link)| (specifier.clone(), *how, *link)).collect(),
+            filename: module.id.replace('\0', "") + if input.page { "#page" } else { "" },
             external: input.external,
             node_interop: input.node_interop,
             probes: input.probes.clone().zip(compiled.outline.as_ref().map(|outline| outline.parts.len() as u32)),
@@ -193,7 +194,7 @@ impl Modules {
 
     fn input(&self, module: &Module, bytes: Option<Vec<u8>>, facts: &mut Vec<Fact>) -> Result<Input, Failure> {
         let (id, rules) = (&module.id, &module.graph.rules);
-        let mut input = Input { id: id.clone(), external: rules.is_external(id), ..Input::default() };
+        let mut input = Input { id: id.clone(), external: rules.is_external(id), page: rules.page, ..Input::default() };
         if module.is_native() {
             return Ok(input);
         }
@@ -210,7 +211,10 @@ impl Modules {
             input.define = rules.define.clone();
             input.imports_in_place = rules.imports_in_place;
         }
-        let output = match self.needs_plugins(module, asset, input.external) {
+        let inline = text.as_deref().and_then(|html| page::inline_script(id, html));
+        let is_inline = inline.is_some();
+        let (text, asset) = inline.map_or((text, asset), |script| (Some(script.into()), None));
+        let output = match !is_inline && self.needs_plugins(module, asset, input.external) {
             true => {
                 let ask = |plugins: &dyn Plugins| plugins.transform(id, text.as_deref(), rules.web);
                 let answer = self.ask_plugins(&module.graph, id, hash_of((&text, &input.language)), ask)?;
@@ -229,7 +233,7 @@ impl Modules {
             }
         };
         if is_own && is_code && rules.dialect.is_some() {
-            input.probes = Some(format!("__gr_h{:x}", hash_of(id) >> 16));
+            input.probes = Some(format!("__gr_h{:x}", hash_of((id, rules.page)) >> 16));
         }
         Ok(input)
     }

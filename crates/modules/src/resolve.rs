@@ -15,7 +15,7 @@ use crate::Rules;
 use crate::text::split_query;
 
 /// Imports that the runtime answers, whether or not such a package is installed.
-const SUPPLIED: [&str; 4] = ["greenroom", "vitest", "@jest/globals", "/@vite/client"];
+const SUPPLIED: [&str; 5] = ["greenroom", "greenroom/server", "vitest", "@jest/globals", "/@vite/client"];
 /// The same, but only for tests: these must be the very copies that `expect` and `test` use.
 const SUPPLIED_TO_TESTS: [&str; 7] = [
     "jest-environment-jsdom",
@@ -161,7 +161,11 @@ impl Resolvers {
             _ => (how, how == How::Import),
         };
         let external = rules.is_external(importer);
-        let aliased = rules.aliases.iter().filter(|_| is_aliased && !external).find_map(|alias| alias.apply(specifier));
+        let aliased = rules
+            .aliases
+            .iter()
+            .filter(|_| rules.page || (is_aliased && !external))
+            .find_map(|alias| alias.apply(specifier));
         let mut outcome = Err(ResolveError::NotFound(specifier.to_owned()));
         for candidate in aliased.unwrap_or_else(|| vec![specifier.to_owned()]) {
             let is_named = |name: &String| {

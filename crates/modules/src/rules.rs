@@ -16,6 +16,8 @@ pub struct Rules {
     pub fingerprint: Hash,
     /// Whether the code is for a page and not for a server, which plugins compile differently.
     pub web: bool,
+    /// Whether these are the copies that sessions run, each in a window of its own.
+    pub page: bool,
     pub aliases: Vec<Alias>,
     /// Export conditions besides `import`, `require` and `default`.
     pub conditions: Vec<String>,
@@ -135,6 +137,13 @@ pub enum Foreign {
 }
 
 impl Rules {
+    /// The rules for a session, which finds packages as a browser's bundler would.
+    pub fn for_pages(&self, web_conditions: &[String]) -> Self {
+        let kept = web_conditions.iter().filter(|name| !name.starts_with("node") && *name != "module-sync");
+        let conditions: Vec<_> = kept.cloned().chain(["browser".to_owned()]).collect();
+        Self { web: true, page: true, external_conditions: conditions.clone(), conditions, ..self.clone() }
+    }
+
     pub(crate) fn is_external(&self, id: &str) -> bool {
         match self.dialect {
             None => is_dependency(id),

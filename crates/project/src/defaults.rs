@@ -50,6 +50,7 @@ pub fn settings(dialect: Dialect, root: &str) -> Settings {
         ignore_unhandled_errors: false,
         interop_default: true,
         skip_idle: true,
+        app: Default::default(),
         fake_timers: Value::Null,
         snapshot_format: Value::Null,
         chai: Value::Null,

@@ -1,6 +1,8 @@
 //! `greenroom.config.ts`: what Vitest's and Jest's configuration have no place for.
 
-use greenroom_protocol::Failure;
+use std::path::Path;
+
+use greenroom_protocol::{AppModules, Failure};
 
 use crate::options::Options;
 
@@ -15,14 +17,20 @@ pub struct AutoRun {
 pub struct Own {
     pub auto_run: AutoRun,
     pub skip_idle: bool,
+    pub app: AppModules,
 }
 
 impl Own {
-    pub fn read(mut options: Options) -> Result<Self, Failure> {
+    pub fn read(root: &Path, mut options: Options) -> Result<Self, Failure> {
         let mut section = options.section("autoRun");
         let auto_run = AutoRun { limit: section.get("limit")?, allow: section.strings("allow")? };
         section.finish("")?;
-        let own = Self { auto_run, skip_idle: options.flag("skipIdle", true)? };
+        let mut path = |key| {
+            let given = options.get::<String>(key)?;
+            Ok::<_, Failure>(given.map(|path| root.join(path.trim_start_matches("./")).to_string_lossy().into_owned()))
+        };
+        let app = AppModules { server: path("server")?, session: path("session")?, wrapper: path("wrapper")? };
+        let own = Self { auto_run, app, skip_idle: options.flag("skipIdle", true)? };
         options.finish("")?;
         Ok(own)
     }

@@ -90,7 +90,7 @@ impl Workspace {
             let evaluation = evaluator.evaluate(&source(ConfigKind::Greenroom, root, Some(&file)))?;
             own_options = Options::new(&file.to_string_lossy(), evaluation.evaluated.config.clone());
         }
-        let own = Own::read(own_options)?;
+        let own = Own::read(root, own_options)?;
         let main = match config {
             Some(file) if !file.is_file() => {
                 return Err(Failure::new("ConfigError", format!("there is no file {}", file.display()))
@@ -125,7 +125,8 @@ impl Workspace {
                 vitest::inherit(project, parent);
             }
             project.settings.skip_idle = own.skip_idle;
-            project.fingerprint = hash_of((project.fingerprint, own.skip_idle));
+            project.settings.app = own.app.clone();
+            project.fingerprint = hash_of((project.fingerprint, own.skip_idle, &own.app));
         }
         Ok(Self { projects, parent, auto_run: own.auto_run })
     }

@@ -51,6 +51,7 @@ pub struct Settings {
     pub ignore_unhandled_errors: bool,
     pub interop_default: bool,
     pub skip_idle: bool,
+    pub app: AppModules,
     pub fake_timers: Value,
     pub snapshot_format: Value,
     pub chai: Value,
@@ -59,4 +60,12 @@ pub struct Settings {
     /// Vitest's `tags`.
     pub tags: Value,
     pub provided: BTreeMap<String, Value>,
+}
+
+/// The modules that `greenroom.config.ts` names for sessions, as absolute paths.
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize, TS)]
+pub struct AppModules {
+    pub server: Option<String>,
+    pub session: Option<String>,
+    pub wrapper: Option<String>,
 }

@@ -57,6 +57,8 @@ pub struct Context {
     pub ci: bool,
     pub setup_files: Vec<Handle>,
     pub serializers: Vec<Handle>,
+    /// An empty module in the graph that sessions run, from which the rest of that graph is found.
+    pub page: Handle,
     pub update_snapshots: bool,
     pub name_pattern: Option<String>,
     /// In a run that a save started: the only hosts that tests may reach.
@@ -184,6 +186,8 @@ pub enum Format {
 #[serde(rename_all = "camelCase")]
 pub struct Loaded {
     pub id: String,
+    /// What stacks call it. A session's copy is other code, and so has another name.
+    pub filename: String,
     pub format: Format,
     /// Each specifier that is written out in the code, with the module that it names.
     pub requests: Vec<(String, How, Option<Handle>)>,

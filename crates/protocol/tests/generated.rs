@@ -13,7 +13,8 @@ fn typescript_types_are_fresh() {
     let declarations = declarations!(
         serde_json::Value, Answer<()>, Aspect, Command, ConfigKind, ConfigSource, Context, Dialect, Effect, Environment,
         EnvironmentKind, Evaluated, Failure, Format, Found, Frame, How, Job, Loaded, Lookup<()>, Message, Observed,
-        Output, PluginOutput, Prepared, Seen, Settings, SnapshotCounts, Status, Stream, Task, TestResult, UnitReport
+        Output, PluginOutput, Prepared, Seen, Settings, SnapshotCounts, Status, Stream, Task, TestResult, UnitReport,
+        AppModules
     );
     let expected = format!("// Generated from crates/protocol. Do not edit.\n\n{declarations}");
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../runtime/src/protocol.ts");

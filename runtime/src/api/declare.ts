@@ -118,6 +118,7 @@ export const law = ((
     let broken: TestNode | undefined;
     async function attempt(...inputs: unknown[]): Promise<boolean> {
       const trial = new TestNode(node.key, node.ancestors, node.title);
+      trial.who = node.who;
       try {
         if ((await trial.enter(() => holds(...inputs))) === false)
           trial.record(Object.assign(new Error("the law returned false"), { stack: origin.stack }));
@@ -125,6 +126,7 @@ export const law = ((
         if (library("fast-check").PreconditionFailure.isFailure(error)) throw error;
         trial.record(error);
       }
+      trial.end();
       node.assertions += trial.assertions;
       if (trial.failed) broken = trial;
       return !trial.failed;

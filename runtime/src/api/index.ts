@@ -1,11 +1,13 @@
 // The module `greenroom`, which is also `import.meta.test`.
 import type * as api from "greenroom";
+import { session } from "../../server/index.js";
 import { errorOf } from "../failure";
 import { NAMESPACE } from "../loader/instance";
 import { library } from "../loader/library";
 import { expect } from "../vitest/expect";
 import { vi } from "../vitest/vi";
 import { unit } from "../worker/unit";
+import { app } from "./app";
 import { assert, equal, errorf, fatalf } from "./assertions";
 import { law, test } from "./declare";
 
@@ -19,7 +21,7 @@ const clock: typeof api.clock = {
   async advance(ms) {
     if (!(ms >= 0 && Number.isFinite(ms)))
       throw errorOf({ name: "TypeError", message: `clock.advance takes a number of milliseconds, not ${String(ms)}` });
-    await unit.timers.forTest().tickAsync(ms);
+    await (unit.stage?.advance(ms) ?? unit.timers.forTest().tickAsync(ms));
   },
   now: () => new Date(unit.timers.forTest().now),
 };
@@ -32,6 +34,8 @@ const exports = {
   errorf,
   fatalf,
   clock,
+  app,
+  session,
   expect,
   vi,
   get gen() {

@@ -1,6 +1,7 @@
 // One test in the tree, as greenroom's own API sees it. Vitest's and Jest's tests have one too.
 import { AsyncLocalStorage } from "node:async_hooks";
 import { getCurrentTest, type Test } from "@vitest/runner";
+import { seats } from "../../server/seat.js";
 import { post } from "../engine";
 import { errorOf, failureOf } from "../failure";
 import type { Failure, Status, TestResult } from "../protocol";
@@ -31,6 +32,12 @@ export class TestNode {
   /** Set for a test that did not run. */
   idle?: { status: Status; note: string | null };
   hasEnded = false;
+  /** Who `session.login` has signed in. A child starts with its parent's person. */
+  who: unknown = null;
+  /** Each gives a failure, if it has one by the end of the test. */
+  readonly lastChecks: (() => Error | undefined)[] = [];
+  /** What its UI sessions had done and showed when it first failed. */
+  private account?: string;
   private durationMs = 0;
   /** Present while a child is running, or waiting for its turn. */
   private queue?: Promise<void>;
@@ -47,6 +54,7 @@ export class TestNode {
 
   record(error: unknown): void {
     if (error === STOP) return;
+    this.account ??= unit.stage?.account();
     if (!this.hasEnded) return void this.failures.push(failureOf(error));
     const failure = failureOf(error);
     unit.failures.push({
@@ -54,6 +62,13 @@ export class TestNode {
       message: `after "${this.title}" had ended: ${failure.message}`,
       hint: "await the work that makes this check",
     });
+  }
+
+  /** `hasThrown` is for a failure that the runner holds, and not this node. */
+  end(hasThrown = false): void {
+    for (const error of this.lastChecks.splice(0).flatMap((check) => check() ?? [])) this.record(error);
+    if (hasThrown) this.account ??= unit.stage?.account();
+    this.hasEnded = true;
   }
 
   /** Makes this the test that code records on, for as long as the work and all that it starts go on. */
@@ -69,6 +84,7 @@ export class TestNode {
         hint: "await the work that declares it",
       });
     const child = new TestNode(`${this.key}/${this.children.length}`, [...this.ancestors, this.title], title);
+    child.who = this.who;
     this.children.push(child);
     if (!body || "status" in body) child.idle = body;
     else {
@@ -103,7 +119,8 @@ export class TestNode {
     if (this.isCondemned()) return undefined;
     const started = now();
     const end = (): void => {
-      [this.hasEnded, this.durationMs] = [true, now() - started];
+      this.end();
+      this.durationMs = now() - started;
       post({ kind: "testEnded", key: this.key });
       allow(unit.settings.testTimeout, true);
     };
@@ -149,7 +166,9 @@ export class TestNode {
     status: Status = this.idle?.status ?? (this.failed ? "failed" : "passed"),
     durationMs = this.durationMs,
   ): [string, TestResult][] {
-    const { key, ancestors, title, failures, assertions, inputs } = this;
+    const { key, ancestors, title, account, assertions, inputs } = this;
+    const steps = account && this.failures.length > 0 && { name: "Session", message: account, stack: "" };
+    const failures = steps ? [...this.failures, failureOf(steps)] : this.failures;
     const own = {
       ancestors,
       title,
@@ -174,4 +193,5 @@ export function currentNode(): TestNode | undefined {
 /** Following asynchronous work slows every promise, so it stops with the unit that needed it. */
 export function forgetNodes(): void {
   running.disable();
+  seats.storage.disable();
 }

@@ -29,7 +29,7 @@ function fetchCode(handle: number): Code | { failure: Failure } {
   const code: Code = { ...answer.value, handle, make: undefined, script: undefined, hits: undefined };
   if (code.format === "native") return code;
   const cachedData = raw.length > code.codeLength ? raw.subarray(code.codeLength) : undefined;
-  const filename = code.id.replaceAll("\0", "");
+  const { filename } = code;
   try {
     // The first line is the engine's own.
     code.script = new Script(raw.toString("utf8", 0, code.codeLength), { filename, lineOffset: -1, cachedData });

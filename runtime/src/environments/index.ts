@@ -5,9 +5,9 @@ import type { Registry } from "../loader/registry";
 import { View } from "../loader/instance";
 import type { Dialect, Environment, JsonValue } from "../protocol";
 import { unit } from "../worker/unit";
-import { adopting, watchWithClasses } from "../world/guard";
+import { watchWithClasses } from "../world/guard";
 import { createDom, type Jsdom, openJsdom } from "./jsdom";
-import { deferClasses } from "./lazy-classes";
+import { resident, startResident } from "./resident";
 import { type Exposure, exposeWindow, type Window } from "./window";
 
 type Close = () => unknown;
@@ -35,33 +35,31 @@ const HAPPY_DOM_WINS = [
   "fetch",
 ];
 
-/** A DOM library is evaluated once, in `resident`, because that takes a hundred times as long as a new window. */
 export async function openEnvironment(
   { kind, module, jsdom, options }: Environment,
   dialect: Dialect,
-  resident: Registry,
   own: Registry,
 ): Promise<Close> {
   const settings = options as Record<string, unknown>;
-  const load = (handle: number) => adopting(() => resident.start(resident.instance(handle)));
   if (kind === "custom" && dialect === "jest")
-    return openJestClass(module, settings, () => (jsdom === null ? undefined : (load(jsdom).exports as Jsdom)));
+    return openJestClass(module, settings, () =>
+      jsdom === null ? undefined : (startResident(jsdom).exports as Jsdom),
+    );
   if (kind === "custom") {
     openNamed = (name, given) => {
       const importer = `${unit.settings.root}/index.js`;
       const [[, module]] = own.lookUp({ resolve: { from: main, importer, specifier: name, how: "import" } });
-      return openEnvironment({ kind: name, module, jsdom: null, options: given }, dialect, resident, own);
+      return openEnvironment({ kind: name, module, jsdom: null, options: given }, dialect, own);
     };
     const { default: custom } = (await own.import(own.instance(module))) as unknown as Custom;
     const opened = await custom.setup(globalThis, settings);
     return () => opened.teardown(globalThis);
   }
   const isFirst = !resident.instances.has(module);
-  const instance = load(module);
+  const instance = startResident(module);
   await instance.pending;
   const library = instance.view(View.Named, false);
   if (kind === "jsdom") {
-    if (isFirst) deferClasses(resident.instances.values());
     const dom = createDom(library as unknown as Jsdom, settings, dialect);
     return dialect === "jest" ? openJestJsdom(dom) : openJsdom(dom, dialect);
   }

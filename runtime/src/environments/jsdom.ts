@@ -91,7 +91,7 @@ function reportErrors(window: Dom["window"]): void {
 }
 
 /** `AbortController` stays Node's, for `fetch`, but jsdom takes only its own signals. */
-function bridgeSignals(window: Dom["window"]): void {
+export function bridgeSignals(window: Pick<Dom["window"], "EventTarget" | "AbortController" | "AbortSignal">): void {
   const prototype = window.EventTarget.prototype as { addEventListener: Listener };
   const add = prototype.addEventListener;
   prototype.addEventListener = function addEventListener(type, listener, options) {

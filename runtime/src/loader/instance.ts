@@ -1,5 +1,6 @@
 // One evaluation of a module, and how it looks to those that import it.
 import type { Code } from "../engine";
+import type { Binding } from "./bindings";
 
 /** The engine numbers these alike. */
 export const enum View {
@@ -32,6 +33,8 @@ export class Instance {
   /** Whether `exports` is a namespace as it stands, and not CommonJS. */
   isNamespace = false;
   module: { exports: unknown } = { exports: undefined };
+  /** Its top-level bindings, if it is a session's copy or opens sessions. */
+  declared?: Binding[];
   private wrapped?: [of: unknown, namespace: Exports];
 
   /** A mock has no code. */

@@ -27,6 +27,10 @@ export interface Host {
   onHoistedFromBlock?(code: Code): void;
   /** Adds to a module's `import.meta`. */
   extendMeta?(meta: object, code: Code): void;
+  /** What a session's compiled code calls, and the window that it runs in. */
+  page?: object;
+  /** May give exports to a module that threw as it was evaluated, and says whether it did. */
+  rescue?(instance: Instance, error: unknown): boolean;
   /** Whether CommonJS is imported as Node imports it, even by the project's own code. */
   asNode?: boolean;
   /** Whether `__esModule` is believed even of CommonJS that has no default export. */
@@ -46,7 +50,13 @@ export class Registry {
   /** How many dependencies are being evaluated, with none of the project's code above them. */
   dependencyDepth = 0;
 
-  constructor(readonly host: Host) {}
+  /** What is evaluated here counts as used by `owner`, whose report is the one that the engine gets. */
+  constructor(
+    readonly host: Host,
+    owner?: Registry,
+  ) {
+    if (owner) Object.assign(this, { used: owner.used, exposed: owner.exposed, lookups: owner.lookups });
+  }
 
   lookUp(lookup: Lookup<number>): [key: string, handle: number][] {
     return lookUp(lookup, this.lookups);
@@ -88,7 +98,7 @@ export class Registry {
     this.instances.set(handle, (instance = new Instance(code)));
     if (!this.used.has(handle)) code.hits?.fill(0);
     this.used.set(handle, code);
-    handlesByFile.set(code.id, handle);
+    handlesByFile.set(code.filename, handle);
     if (code.format === "module" && !this.host.isForeign?.(code)) {
       instance.body = code.make?.(new Scope(this, instance))();
       void instance.body?.next();
@@ -107,6 +117,7 @@ export class Registry {
     try {
       this.track(instance, this.evaluate(instance, how));
     } catch (error) {
+      if (this.host.rescue?.(instance, error)) return (this.track(instance, undefined), instance);
       // Like Node, forget CommonJS that threw, so that it can be tried again.
       if (instance.code?.format === "script") this.instances.delete(instance.code.handle);
       throw fail(instance, error);

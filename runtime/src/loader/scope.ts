@@ -141,6 +141,14 @@ export class Scope {
     return this.registry.host.timers?.() ?? globalThis;
   }
 
+  get page(): object | undefined {
+    return this.registry.host.page;
+  }
+
+  declare(bindings: Instance["declared"]): void {
+    this.instance.declared = bindings;
+  }
+
   parse(json: string): unknown {
     return parse(json);
   }

@@ -10,6 +10,10 @@ export class Stubs {
     Object.defineProperty(globalThis, name, { value, writable: true, configurable: true, enumerable: true });
   }
 
+  get globalNames(): PropertyKey[] {
+    return [...this.globals.keys()];
+  }
+
   variable(name: string, value: unknown): void {
     if (!this.variables.has(name)) this.variables.set(name, process.env[name]);
     if (value === undefined) delete process.env[name];

@@ -3,6 +3,7 @@ import * as expectPackage from "@vitest/expect";
 import * as runnerPackage from "@vitest/runner";
 import { createChainable } from "@vitest/runner/utils";
 import { greenroom } from "../api";
+import { rescueClientModule, serverModule } from "../api/app";
 import type { Code } from "../engine";
 import { vitestEnvironments } from "../environments";
 import { errorOf } from "../failure";
@@ -17,6 +18,7 @@ import type { Unit } from "./unit";
 
 const SUPPLIED: Record<string, () => unknown> = {
   greenroom: () => greenroom,
+  "greenroom/server": () => serverModule,
   vitest: () => vitest().module,
   "vitest/suite": () => ({ ...runnerPackage, createChainable }),
   "vitest/environments": () => vitestEnvironments,
@@ -42,6 +44,7 @@ export function hostFor(unit: Unit): Host {
     isMocked: (handle) => Boolean(unit.mocks.declared.get(handle)),
     adopt: (importer) => unit.mocks.adopt(importer),
     jest: () => Reflect.get(globalThis, "jest") ?? (unit.timers.isFake ? vi : undefined),
+    rescue: rescueClientModule,
     asNode: !unit.settings.interopDefault,
     asBabel: unit.settings.dialect === "jest",
     // A file's own tests run when it is the test file, and not each time that something imports it.

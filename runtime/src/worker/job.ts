@@ -4,40 +4,28 @@ import { getTests } from "@vitest/runner/utils";
 import { forgetNodes } from "../api/node";
 import { forget, send } from "../engine";
 import { openEnvironment } from "../environments";
-import { oneRealm } from "../environments/one-realm";
 import { errorOf, failureOf } from "../failure";
 import { loaded } from "../loader/library";
 import { forgetLookups } from "../loader/lookups";
-import { Registry } from "../loader/registry";
 import type { Context, Job, SnapshotCounts } from "../protocol";
 import { closeSnapshots, openSnapshots } from "../vitest/snapshots";
-import { enterWorld, leaveWorld, nextTask, unguardedBuiltin } from "../world";
+import { enterWorld, leaveWorld, nextTask } from "../world";
 import { replaceEnv } from "../world/env";
 import { time } from "../world/schedule";
 import { seen } from "../world/seen";
 import { allow } from "./deadline";
-import { hostFor, native } from "./host";
+import { hostFor } from "./host";
 import { prepare } from "./prepare";
 import { gatherResults } from "./results";
 import { Runner } from "./runner";
-import { beginUnit, Unit, unit as current } from "./unit";
+import { beginUnit, Unit } from "./unit";
 
 /** A worker that has grown past this is replaced, whatever is leaking. */
 const MEMORY_LIMIT = 520 * 2 ** 20;
 const PATIENCE_MS = 40_000;
 const { rss } = process.memoryUsage;
 const NativePromise = Promise;
-const NODE_TIMERS = { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate };
 
-/** Holds the DOM libraries. */
-export const resident = new Registry({
-  native(code) {
-    if (code.id === "node:vm") return oneRealm;
-    return code.id.startsWith("node:") ? unguardedBuiltin(code.id) : native(code);
-  },
-  // Under Jest a DOM library lives outside the tests' world, where their fake timers do not reach it.
-  timers: () => (current.settings.dialect === "jest" ? NODE_TIMERS : undefined),
-});
 let context: Context;
 
 export async function runJob(job: Job): Promise<void> {
@@ -76,8 +64,7 @@ async function runUnit(unit: Unit, skipped: Set<number>): Promise<{ runner: Runn
   const runner = new Runner(unit, skipped, openSnapshots());
   let [closeEnvironment, isCutShort]: [(() => unknown) | undefined, boolean] = [undefined, false];
   async function run(): Promise<void> {
-    if (job.environment)
-      closeEnvironment = await openEnvironment(job.environment, unit.settings.dialect, resident, registry);
+    if (job.environment) closeEnvironment = await openEnvironment(job.environment, unit.settings.dialect, registry);
     prepare(unit);
     await startTests([job.path], runner);
     allow(PATIENCE_MS);
@@ -90,6 +77,8 @@ async function runUnit(unit: Unit, skipped: Set<number>): Promise<{ runner: Runn
     isCutShort = true;
   }
   time.onStall = undefined;
+  unit.failures.push(...unit.lastChecks.flatMap((check) => check() ?? []).map(failureOf));
+  unit.stage?.close();
   unit.timers.useReal();
   // A rejection is known to be unhandled only once the task that made it is over.
   await nextTask();

@@ -6,6 +6,7 @@ import { setSafeTimers } from "@vitest/utils/timers";
 import { greenroom } from "../api";
 import { currentNode } from "../api/node";
 import { nextCommand, saveCode } from "../engine";
+import { resident } from "../environments/resident";
 import { failureOf, handlesByFile } from "../failure";
 import { jest } from "../jest";
 import { declarations } from "../jest/declare";
@@ -16,7 +17,7 @@ import { vi } from "../vitest/vi";
 import { exposeWorkerState } from "../vitest/worker-state";
 import { createWorld } from "../world";
 import { watchValue } from "../world/guard";
-import { resident, runJob } from "./job";
+import { runJob } from "./job";
 import { hideProbes } from "./probes";
 import { unit } from "./unit";
 
@@ -37,8 +38,12 @@ for (const api of [
 createWorld({
   currentKey: () => currentNode()?.key ?? null,
   // A DOM library stamps each event, and React names its internals with a random suffix as it loads.
-  isIncidental: (file) => unit.registry.dependencyDepth > 0 || resident.used.has(handlesByFile.get(file) ?? -1),
+  isIncidental: (file) =>
+    unit.registry.dependencyDepth > 0 ||
+    Boolean(unit.stage?.isLoadingDependency) ||
+    resident.used.has(handlesByFile.get(file) ?? -1),
   onUnhandled(error, kind) {
+    if (unit.stage?.claim(error, kind === "unhandled rejection")) return;
     // The `skip` of a test's context ends the test by throwing.
     if (unit.settings.ignoreUnhandledErrors || (error as { code?: string } | null)?.code === "VITEST_PENDING") return;
     const [failure, test] = [failureOf(error), currentNode()];

@@ -168,8 +168,9 @@ export class Runner implements VitestRunner {
   onAfterRetryTask(test: Test): void {
     const node = nodes.get(test) as TestNode;
     endJestTest(node);
-    node.hasEnded = true;
-    this.unit.timers.endTest();
+    node.end(test.result?.state === "fail");
+    this.unit.stage?.endTest(node);
+    if (!this.unit.stage?.hasOpenSessions) this.unit.timers.endTest();
     if (node.failed) throw { ...STOP };
   }
 

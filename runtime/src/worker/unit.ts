@@ -4,6 +4,7 @@ import type { JestState } from "../jest/state";
 import { type Host, Registry } from "../loader/registry";
 import { Mocks } from "../loader/mocks";
 import type { Context, Failure, Job, Settings } from "../protocol";
+import type { Stage } from "../sessions/stage";
 import { FakeTimers } from "../vitest/fake-timers";
 import type { Spies } from "../vitest/spies";
 import { Stubs } from "../vitest/stubs";
@@ -19,6 +20,10 @@ export class Unit {
   readonly declarations: Declaration[] = [];
   /** Failures that belong to no test. */
   readonly failures: Failure[] = [];
+  /** Each gives a failure, if it has one by the end of the unit. */
+  readonly lastChecks: (() => Error | undefined)[] = [];
+  /** Present from the first UI session. */
+  stage?: Stage;
   spies?: Spies;
   jest?: JestState;
   isCollecting = true;

@@ -28,6 +28,8 @@ export const time = {
   era: 0,
   /** Set while a unit's last work runs out, during which its timers no longer count. */
   isDraining: false,
+  /** Called once, when only timers are left, and before any time is skipped. */
+  onIdle: undefined as (() => void) | undefined,
   /** Called when nothing at all is left to happen. */
   onStall: undefined as (() => void) | undefined,
 };
@@ -67,6 +69,9 @@ function ring(): void {
 }
 
 function onIdle(): void {
+  const waiting = time.onIdle;
+  time.onIdle = undefined;
+  if (waiting) return void real.setImmediate(waiting);
   const appointment = time.isDraining ? undefined : next();
   if (!appointment && time.onStall) return void real.setImmediate(time.onStall);
   if (appointment && time.maySkip) {

@@ -148,7 +148,7 @@ Object.assign(process, { hrtime: Object.assign(hrtime, { bigint }), uptime: () =
 Object.getPrototypeOf(performance).now = now;
 
 /** Timers that go on working under fake ones. */
-export const { setTimeout, clearTimeout } = replacements;
+export const { setTimeout, setInterval, clearTimeout } = replacements;
 
 export function forgetTimers(): void {
   numbered.clear();

@@ -11,6 +11,7 @@ mod locate;
 mod lower;
 mod operands;
 pub mod outline;
+pub mod page;
 mod purity;
 mod rewrite;
 mod survey;
@@ -48,6 +49,8 @@ pub struct Input {
     pub node_interop: bool,
     /// For the project's own code, the name of the array in which each function marks that it ran.
     pub probes: Option<String>,
+    /// Whether it is a session's copy.
+    pub page: bool,
     pub imports_in_place: bool,
     pub has_lowered_decorators: bool,
     pub define: BTreeMap<String, String>,
@@ -131,6 +134,7 @@ fn wrap(input: &Input, lowered: Option<lower::Lowered>) -> Result<Product, Failu
             .hint("if they are TypeScript's older kind, set `experimentalDecorators` in tsconfig.json"));
     }
     let code = header::wrap(&tree, format, &rewritten);
+    let code = if input.page { page::enclose(&code) } else { code };
     let (outline, spans) = sketch.map(|sketch| (sketch.outline, sketch.spans)).unzip();
     let compiled = Compiled { format, code, requests: rewritten.requests, outline };
     Ok(Product { compiled, lowered, edits: rewritten.edits, spans: spans.unwrap_or_default() })

@@ -50,6 +50,9 @@ pub fn rewrite(tree: &Tree, probes: Option<&FxHashMap<u32, u32>>) -> Rewritten {
     for statement in &tree.program.body {
         rewriter.top_level(statement, &assignments);
     }
+    if let Some(probes) = probes {
+        super::page::annotate(tree, probes, &mut rewriter.out);
+    }
     rewriter.out.edits.finish(tree.program.source_text);
     rewriter.out
 }

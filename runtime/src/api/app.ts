@@ -1,0 +1,76 @@
+// `app` and `session`. All else about sessions is a library, which a worker loads for its first one.
+import type * as api from "greenroom";
+import * as server from "../../server/index.js";
+import { seats } from "../../server/seat.js";
+import { ask, compile, main } from "../engine";
+import { startResident } from "../environments/resident";
+import { bridgeSignals } from "../environments/jsdom";
+import { callSites, errorOf, framesOf } from "../failure";
+import { Instance, NAMESPACE } from "../loader/instance";
+import { library } from "../loader/library";
+import { Registry } from "../loader/registry";
+import type { Stage } from "../sessions/stage";
+import { unit } from "../worker/unit";
+import { ownFs, reading } from "../world/files";
+import { network, nodeClasses } from "../world/network";
+import { real, time } from "../world/schedule";
+import { setInterval, setTimeout } from "../world/timers";
+import { currentNode } from "./node";
+
+/** What the library is given of the worker, whose state it must share and so cannot bundle. */
+const makeKit = () => ({
+  Instance,
+  Registry,
+  ask,
+  bridgeSignals,
+  callSites,
+  compile,
+  currentNode,
+  errorOf,
+  framesOf,
+  main,
+  network,
+  nodeClasses,
+  ownFs,
+  reading,
+  real,
+  realTimers: { setTimeout, setInterval },
+  seats,
+  startResident,
+  time,
+  withSession: server.withSession,
+});
+export type Kit = ReturnType<typeof makeKit>;
+
+seats.fallback = currentNode;
+
+export const serverModule: object = Object.setPrototypeOf({ ...server }, NAMESPACE);
+
+function loadSessions(): typeof import("../libraries/sessions") {
+  // user-event would register hooks with these as it loads, which is in the middle of a test.
+  const hooks = ["afterEach", "afterAll"].map((name) => [name, Reflect.get(globalThis, name)]);
+  for (const [name, hook] of hooks) if (hook) Reflect.set(globalThis, name, undefined);
+  try {
+    return library("sessions", makeKit());
+  } finally {
+    for (const [name, hook] of hooks) if (hook) Reflect.set(globalThis, name, hook);
+  }
+}
+
+const stage = (): Stage => (unit.stage ??= new (loadSessions().Stage)(unit));
+
+export const app: typeof api.app = async (view, options = {}) => stage().open(view, options);
+
+const MISSING_GLOBAL =
+  /^(window|self|document|navigator|location|history|(local|session)Storage|matchMedia|customElements|HTML\w*Element|\w+Observer) is not defined$/;
+
+/**
+ * A test imports a view only to name it, and runs in plain Node, where a client module that reads `localStorage`
+ * as it loads would throw. Such a module is evaluated in a window that nobody sees instead.
+ */
+export function rescueClientModule(instance: Instance, error: unknown): boolean {
+  if (!unit.isCollecting || !(error instanceof ReferenceError) || !MISSING_GLOBAL.test(error.message)) return false;
+  const opensSessions = [...unit.registry.instances.values()].some((module) => module.declared);
+  if (!opensSessions || instance.declared || instance.code?.handle === unit.job.file) return false;
+  return stage().evaluateBackstage(instance);
+}

@@ -1,0 +1,30 @@
+// The DOM libraries, each evaluated once, because that takes a hundred times as long as a new window.
+import type { Instance } from "../loader/instance";
+import { Registry } from "../loader/registry";
+import { native } from "../worker/host";
+import { unit } from "../worker/unit";
+import { unguardedBuiltin } from "../world";
+import { adopting } from "../world/guard";
+import { deferClasses } from "./lazy-classes";
+import { oneRealm } from "./one-realm";
+
+const NODE_TIMERS = { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate };
+
+export const resident = new Registry({
+  native(code) {
+    if (code.id === "node:vm") return oneRealm;
+    return code.id.startsWith("node:") ? unguardedBuiltin(code.id) : native(code);
+  },
+  // Under Jest a DOM library lives outside the tests' world, where their fake timers do not reach it.
+  timers: () => (unit.settings.dialect === "jest" ? NODE_TIMERS : undefined),
+});
+
+/** A project's jsdom and greenroom's may both be loaded, and each is made lazy once. */
+export function startResident(handle: number): Instance {
+  const known = resident.instances.size;
+  const instance = resident.instance(handle);
+  if (instance.state === "done") return instance;
+  adopting(() => resident.start(instance));
+  deferClasses([...resident.instances.values()].slice(known));
+  return instance;
+}

@@ -1,0 +1,76 @@
+// Elements as records and as words.
+import { computeAccessibleName, getRole } from "dom-accessibility-api";
+import type * as api from "greenroom";
+import { hiddenBy, hidesItself, styleOf } from "./dom/visibility";
+
+const TREE_LIMIT = 120;
+const TEXT_LIMIT = 80;
+const FIELDS = new Set(["input", "textarea", "select"]);
+
+export const collapse = (text: string): string => text.replace(/\s+/g, " ").trim();
+
+const quote = (text: string): string => `"${text.length > TEXT_LIMIT ? `${text.slice(0, TEXT_LIMIT)}…` : text}"`;
+
+export const roleOf = (element: Element): string | undefined => getRole(element) ?? undefined;
+
+/** A hidden element has the name that it would have if it were shown. */
+export function nameOf(element: Element): string {
+  return computeAccessibleName(element, {
+    getComputedStyle: styleOf as typeof getComputedStyle,
+    computedStyleSupportsPseudoElements: false,
+    hidden: element.getAttribute("aria-hidden") === "true" || hiddenBy(element) !== undefined,
+  });
+}
+
+export function recordOf(element: Element): api.ElementRecord {
+  const attributes = Object.fromEntries(element.getAttributeNames().map((name) => [name, element.getAttribute(name)]));
+  // The attributes hold only what a field started with.
+  if (FIELDS.has(element.localName)) {
+    const { value, checked, type } = element as HTMLInputElement;
+    if (type !== "checkbox" && type !== "radio" && (value || "value" in attributes)) attributes.value = value;
+    if (checked) attributes.checked = "";
+    else delete attributes.checked;
+  }
+  return { class: "", ...attributes, tag: element.localName, text: collapse(element.textContent ?? "") };
+}
+
+export function describe(element: Element): string {
+  const text = nameOf(element) || collapse(element.textContent ?? "");
+  const selector = element.localName + (element.id ? `#${element.id}` : "");
+  return [roleOf(element) ?? selector, text && quote(text)].filter(Boolean).join(" ");
+}
+
+function statesOf(element: Element): string[] {
+  const { value, checked, disabled, type } = element as HTMLInputElement;
+  const aria = ["checked", "selected", "expanded", "pressed", "invalid"].filter(
+    (state) => element.getAttribute(`aria-${state}`) === "true",
+  );
+  const hasValue = FIELDS.has(element.localName) && value && !["checkbox", "radio", "password"].includes(type);
+  return [hasValue && `value ${quote(value)}`, checked && "checked", disabled && "disabled", ...aria].filter(
+    (state) => typeof state === "string" && state !== "",
+  ) as string[];
+}
+
+/** The page as a screen reader would meet it, a line for each role and each run of text. */
+export function roleTree(root: Element): string[] {
+  const lines: string[] = [];
+  function visit(parent: Element, indent: string): void {
+    let text = "";
+    const flush = (): void => void (collapse(text) && lines.push(`${indent}${quote(collapse(text))}`), (text = ""));
+    for (const node of parent.childNodes) {
+      if (node.nodeType === node.TEXT_NODE) text += node.nodeValue;
+      const element = node as Element;
+      if (node.nodeType !== node.ELEMENT_NODE || hidesItself(element) || lines.length > TREE_LIMIT) continue;
+      flush();
+      const role = roleOf(element) ?? (FIELDS.has(element.localName) ? element.localName : undefined);
+      const name = role ? nameOf(element) : "";
+      const states = statesOf(element).map((state) => `[${state}]`);
+      if (role) lines.push(indent + [role, name && quote(name), ...states].filter(Boolean).join(" "));
+      if (!name || name !== collapse(element.textContent ?? "")) visit(element, role ? `${indent}  ` : indent);
+    }
+    flush();
+  }
+  visit(root, "  ");
+  if (lines.length === 0) return ["  nothing"];
+  return lines.length > TREE_LIMIT ? [...lines.slice(0, TREE_LIMIT), "  … and more"] : lines;
+}

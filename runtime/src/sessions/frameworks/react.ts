@@ -1,0 +1,120 @@
+// React 18 and 19, in their development builds.
+import type { Framework, Mounted } from ".";
+import { define } from "../kit";
+import type { Render } from "../names/state";
+import type { Page } from "../page";
+import { membersOf } from "./fields";
+
+interface Fiber {
+  type: { name?: string; displayName?: string } | string | null;
+  stateNode: { isReactComponent?: object; state?: unknown } | null;
+  child: Fiber | null;
+  sibling: Fiber | null;
+  alternate: Fiber | null;
+  memoizedState: unknown;
+  memoizedProps: object;
+  _debugOwner?: Fiber | null;
+}
+
+interface Root {
+  _internalRoot: { current: Fiber } | null;
+  render(element: unknown): void;
+  unmount(): void;
+}
+
+interface Client {
+  createRoot(container: Element, options?: object): Root;
+  hydrateRoot(container: Element, element: unknown, options?: object): Root;
+}
+
+interface React {
+  Component: new () => { props: { children?: unknown } };
+  createElement(type: unknown, props: object | null, ...children: unknown[]): unknown;
+  __CLIENT_INTERNALS_DO_NOT_USE_OR_WARN_USERS_THEY_CANNOT_UPGRADE?: { A: { getOwner?(): Fiber | null } | null };
+  __SECRET_INTERNALS_DO_NOT_USE_OR_YOU_WILL_BE_FIRED?: { ReactCurrentOwner: { current: Fiber | null } };
+}
+
+export function adaptReact(page: Page, client: Client, id: string): Omit<Framework, "entry"> {
+  const react = page.modules.require<React>("react", id);
+  const [roots, keys] = [new Set<Root>(), new WeakMap<Fiber, object>()];
+
+  class Boundary extends react.Component {
+    state: { thrown?: [unknown] } = {};
+
+    static getDerivedStateFromError(error: unknown): Boundary["state"] {
+      return { thrown: [error] };
+    }
+
+    // React renders again before it gives up, so only what it commits has really failed.
+    componentDidCatch(error: unknown): void {
+      const setState = Reflect.get(this, "setState") as (state: object) => void;
+      setState.call(this, { text: page.tab.conceal(error) });
+    }
+
+    render(): unknown {
+      return this.state.thrown ? (Reflect.get(this.state, "text") ?? null) : this.props.children;
+    }
+  }
+  const guard = (element: unknown): unknown => react.createElement(Boundary, null, element);
+  const track = (root: Root): Root => {
+    const render = root.render.bind(root);
+    roots.add(root);
+    return Object.assign(root, { render: (element: unknown) => render(guard(element)) });
+  };
+  const { createRoot, hydrateRoot } = client;
+  define(client, {
+    createRoot: (container: Element, options?: object) => track(createRoot(container, options)),
+    hydrateRoot: (container: Element, element: unknown, options?: object) =>
+      track(hydrateRoot(container, guard(element), options)),
+  });
+
+  /** A component has two fibers by turns. The other's render counts if this one was only copied from it. */
+  function renderOf(fiber: Fiber): Render | undefined {
+    const { alternate } = fiber;
+    const [own, other] = [page.state.renders.get(fiber), alternate ? page.state.renders.get(alternate) : undefined];
+    const isCopy = other && other.order > (own?.order ?? 0) && alternate?.memoizedState === fiber.memoizedState;
+    return isCopy ? other : (own ?? other);
+  }
+
+  function collect(first: Fiber | null, found: Mounted[]): Mounted[] {
+    for (let fiber = first; fiber; fiber = fiber.sibling) {
+      const { type, stateNode, alternate } = fiber;
+      if (type && typeof type !== "string" && type !== Boundary) {
+        const [render, isClass] = [renderOf(fiber), stateNode?.isReactComponent !== undefined];
+        if (render ?? isClass) {
+          const key = keys.get(fiber) ?? (alternate && keys.get(alternate)) ?? fiber;
+          keys.set(fiber, key);
+          found.push({
+            key,
+            name: type.displayName ?? type.name,
+            render,
+            bindings: isClass ? membersOf(stateNode ?? {}) : [],
+          });
+        }
+      }
+      collect(fiber.child, found);
+    }
+    return found;
+  }
+
+  const modern = react.__CLIENT_INTERNALS_DO_NOT_USE_OR_WARN_USERS_THEY_CANNOT_UPGRADE;
+  const older = react.__SECRET_INTERNALS_DO_NOT_USE_OR_YOU_WILL_BE_FIRED;
+  return {
+    changesInPlace: false,
+    rendering: () => modern?.A?.getOwner?.() ?? older?.ReactCurrentOwner.current ?? undefined,
+    components: () => [...roots].flatMap((root) => collect(root._internalRoot?.current ?? null, [])),
+    origins(element) {
+      const held = (prefix: string): unknown =>
+        Reflect.get(element, Object.keys(element).find((key) => key.startsWith(prefix)) ?? "");
+      const origins = [held("__reactProps$") as object | undefined];
+      for (let owner = (held("__reactFiber$") as Fiber | undefined)?._debugOwner; owner; owner = owner._debugOwner)
+        origins.push(owner.memoizedProps);
+      return origins.filter((props) => typeof props === "object" && props !== null);
+    },
+    mount(view, props, wrappers, container) {
+      const wrap = (inner: unknown, wrapper: unknown): unknown => react.createElement(wrapper, null, inner);
+      client.createRoot(container).render(wrappers.reduce(wrap, react.createElement(view, props)));
+    },
+    unmount: () => roots.forEach((root) => root.unmount()),
+  };
+}

@@ -1,0 +1,153 @@
+// A page's own copy of the client's modules. What it evaluates counts among what the unit's result rests on.
+import type { Code } from "../engine";
+import type { Instance } from "../loader/instance";
+import type { Registry } from "../loader/registry";
+import type { How } from "../protocol";
+import { adaptFramework } from "./frameworks";
+import { kit } from "./kit";
+import type { Page } from "./page";
+
+type Exports = Record<string, unknown>;
+
+/** Takes any call, and does nothing. */
+export const INERT: unknown = new Proxy(() => {}, {
+  get: (_, key) => (key === "then" ? undefined : key === Symbol.toPrimitive ? () => "" : INERT),
+  apply: () => INERT,
+});
+
+/** A view may be declared in a test file, whose tests, hooks and mocks must not be declared again with it. */
+export const DECLARING =
+  /^(test|it|law|describe|suite|(before|after|around)(All|Each)|app|(do)?[mM]ock|(do)?[uU]nmock|[fx](it|test|describe))$/;
+const TEST_APIS = /^greenroom:(greenroom|vitest|@jest\/globals)$/;
+
+export function withoutDeclaring(api: object): object {
+  return new Proxy(api, {
+    get(target, key: string) {
+      const value = Reflect.get(target, key);
+      if (key === "vi" || key === "jest") return withoutDeclaring(value);
+      return typeof key === "string" && DECLARING.test(key) ? INERT : value;
+    },
+  });
+}
+
+function finished(exports: unknown, isNamespace: boolean): Instance {
+  return Object.assign(new kit.Instance(), { state: "done" as const, module: { exports }, isNamespace });
+}
+
+export class Modules {
+  readonly registry: Registry;
+  private readonly mocks = new Map<Instance, Instance>();
+  private readonly adapted = new Set<number>();
+
+  constructor(private readonly page: Page) {
+    const { registry, settings } = page.tab.stage.unit;
+    const { state, marks } = page;
+    const hooks = {
+      get window() {
+        return page.window;
+      },
+      outer: globalThis,
+      note: state.note.bind(state),
+      wire: marks.wire.bind(marks),
+      made: marks.made.bind(marks),
+      bind: marks.bind.bind(marks),
+    };
+    const host = {
+      page: hooks,
+      native(code: Code, how: How): unknown {
+        const module = registry.host.native(code, how);
+        return TEST_APIS.test(code.id) ? withoutDeclaring(module as object) : module;
+      },
+      substitute: this.substitute.bind(this),
+      isMocked: (handle: number) => Boolean(page.tab.stage.unit.mocks.declared.size && this.mockOf(handle)),
+      asNode: !settings.interopDefault,
+      extendMeta(meta: { env?: object }): void {
+        meta.env &&= new Proxy(meta.env, { get: (env, name) => name !== "SSR" && Reflect.get(env, name) });
+      },
+    };
+    this.registry = new kit.Registry(host, registry);
+  }
+
+  /** A module by its id, or by a specifier as `importer` would write it. It has not been started. */
+  instanceOf(specifier: string, importer: string | null = null): Instance {
+    const from = this.page.tab.stage.unit.context.page;
+    const [[, handle]] = this.registry.lookUp({ resolve: { from, importer, specifier, how: "import" } });
+    const asker = this.registry.instance(from);
+    return this.substitute(handle, specifier, asker, "import") ?? this.registry.instance(handle);
+  }
+
+  import(specifier: string, importer: string | null = null): Promise<Exports> {
+    return this.registry.import(this.instanceOf(specifier, importer));
+  }
+
+  isLoading(filename: string): boolean {
+    return [...this.registry.instances.values()].some(
+      ({ code, state }) => state === "running" && code?.filename === filename,
+    );
+  }
+
+  /** For packages, which do not await as they load. */
+  require<T>(specifier: string, importer: string): T {
+    return this.registry.require(this.instanceOf(specifier, importer)) as T;
+  }
+
+  private substitute(target: number | string, specifier: string, importer: Instance, how: How): Instance | undefined {
+    // The test's own copy of the file has started the mock server, and a page has no Node to start one in.
+    if (specifier === "msw/node") return finished(INERT, false);
+    const mock = this.page.tab.stage.unit.mocks.declared.size > 0 && this.mocked(target, specifier, importer, how);
+    if (mock) return mock;
+    if (typeof target === "number" && !this.adapted.has(target)) {
+      this.adapted.add(target);
+      adaptFramework(this.page, specifier, target);
+    }
+    return undefined;
+  }
+
+  /** Mocks are declared against the test's own copy of each module. */
+  private mockOf(target: number | string): number | string | undefined {
+    const { mocks, registry } = this.page.tab.stage.unit;
+    const idOf = (module: number | string): string | undefined =>
+      typeof module === "string" ? module : (kit.compile(module) as Partial<Code>).id;
+    const id = idOf(target);
+    for (const [declared, mock] of mocks.declared) {
+      if (!mock) continue;
+      // A package may have another entry for browsers than for Node.
+      const inPage = (): number | string => {
+        try {
+          const lookup = { from: this.page.tab.stage.unit.context.page, importer: mock.from.code?.id ?? null };
+          return registry.lookUp({ resolve: { ...lookup, specifier: mock.specifier, how: "import" } })[0][1];
+        } catch {
+          return declared;
+        }
+      };
+      if (id !== undefined && id === idOf(declared)) return declared;
+      if (!mock.specifier.startsWith(".") && inPage() === target) return declared;
+    }
+    return undefined;
+  }
+
+  /** The test and its sessions share a mock's functions. What a mock passes on from the real module is the page's. */
+  private mocked(target: number | string, specifier: string, importer: Instance, how: How): Instance | undefined {
+    const { mocks, registry } = this.page.tab.stage.unit;
+    const declared = this.mockOf(target);
+    const shared = declared === undefined ? undefined : mocks.substitute(declared, specifier, importer, how);
+    if (!shared || typeof target !== "number") return shared;
+    let own = this.mocks.get(shared);
+    if (own) return own;
+    const instance = (own = Object.assign(new kit.Instance(), { state: "running" as const }));
+    this.mocks.set(shared, own);
+    const merge = (): void => {
+      const [exports, actual] = [shared.exports as Exports, registry.instances.get(declared as number)];
+      [instance.module.exports, instance.isNamespace] = [exports, shared.isNamespace];
+      const real = actual?.state === "done" ? Object(actual.exports) : {};
+      const passedOn = Object.keys(real).filter((name) => name in Object(exports) && exports[name] === real[name]);
+      if (!passedOn.some((name) => Object(real[name]) === real[name])) return;
+      const copy = this.registry.expose(this.registry.instance(target), instance);
+      const get = (_: Exports, name: string): unknown =>
+        passedOn.includes(name) ? (copy.exports as Exports)[name] : exports[name];
+      instance.module.exports = new Proxy({ ...exports }, { get });
+    };
+    this.registry.track(instance, shared.pending ? shared.pending.then(merge) : void merge());
+    return instance;
+  }
+}

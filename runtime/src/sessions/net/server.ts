@@ -1,0 +1,90 @@
+// Where a session's requests end: at the test's mocks, or at the app's own server, in this process.
+import { AsyncLocalStorage } from "node:async_hooks";
+import { define, errorOf, kit } from "../kit";
+import { Headers, Response, URL } from "../node-classes";
+import type { Stage } from "../stage";
+import { ORIGIN, type Tab } from "../tab";
+import { nameOf } from "./fetch";
+import { type Handler, handlerOf } from "./handler";
+
+export class Server {
+  /** Set while a request passes through a mocking library, for when that library passes it on. */
+  private readonly onward = new AsyncLocalStorage<Handler>();
+  private handler?: Promise<Handler>;
+
+  constructor(private readonly stage: Stage) {
+    kit.network.route = () => this.onward.getStore();
+  }
+
+  get isConfigured(): boolean {
+    return this.stage.unit.settings.app.server !== null;
+  }
+
+  async credentialsFor(who: unknown): Promise<Iterable<[string, string]>> {
+    if (this.stage.unit.settings.app.session === null) return [];
+    const hook = await this.configured("session");
+    if (typeof hook === "function") return new Headers(await hook(who));
+    throw errorOf({
+      message: "the `session` module's default export is not a function",
+      hint: "export (who) => headers",
+    });
+  }
+
+  send(request: Request, tab: Tab, who: unknown): Promise<Response> {
+    const deliver: Handler = (passed) => this.deliver(passed, tab, who);
+    // Jest's environments have no `fetch`, and happy-dom's is no mock.
+    const { fetch = kit.network.fetch } = globalThis;
+    if (fetch === kit.network.fetch || fetch.name === "bound fetch") return deliver(request);
+    // MSW takes a handler's relative path from the page's address.
+    if (!("location" in globalThis)) define(globalThis, { location: new URL(ORIGIN) });
+    return this.onward.run(deliver, () => globalThis.fetch(request));
+  }
+
+  close(): void {
+    kit.network.route = undefined;
+    this.onward.disable();
+  }
+
+  /** It is the test's own copy, so a test and its sessions see the same data. */
+  private async configured(key: "server" | "session"): Promise<unknown> {
+    const { registry, settings, job } = this.stage.unit;
+    const specifier = settings.app[key] as string;
+    let handle: number;
+    try {
+      [[, handle]] = registry.lookUp({ resolve: { from: job.file, importer: null, specifier, how: "import" } });
+    } catch {
+      throw errorOf({ message: `greenroom.config names ${specifier} as \`${key}\`, and there is no such file` });
+    }
+    return (await registry.import(registry.instance(handle))).default;
+  }
+
+  private async deliver(request: Request, tab: Tab, who: unknown): Promise<Response> {
+    const entry = { what: nameOf(request.method, request.url) };
+    if (new URL(request.url).origin !== ORIGIN || !this.isConfigured) {
+      const reason = request.url.startsWith(ORIGIN)
+        ? "greenroom.config names no `server`"
+        : "a session reaches only the app's own server";
+      const message = `Failed to fetch ${request.method} ${request.url}: ${reason}, and no mock answered`;
+      console.error(message);
+      throw new TypeError(message);
+    }
+    const { activity } = this.stage;
+    activity.unanswered.add(entry);
+    activity.holdHandles();
+    activity.releaseHandles();
+    const fail = (error: unknown): void => void (request.signal.aborted || tab.fail(error));
+    try {
+      const handler = await (this.handler ??= this.configured("server").then(handlerOf));
+      const response = await this.onward.run(undefined as never, () => kit.withSession(who, () => handler(request)));
+      if (typeof response?.status === "number") return response;
+      throw errorOf({ message: `the server gave no Response for ${entry.what}` });
+    } catch (error) {
+      // A host would answer so. The test must hear of it all the same.
+      fail(error);
+      return new Response("Internal Server Error", { status: 500 });
+    } finally {
+      activity.unanswered.delete(entry);
+      activity.releaseHandles();
+    }
+  }
+}

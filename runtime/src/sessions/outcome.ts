@@ -1,0 +1,64 @@
+// An action's result, and the rule that no failure goes unseen.
+import { isDeepStrictEqual } from "node:util";
+import type * as api from "greenroom";
+import { errorOf } from "./kit";
+import type { Page } from "./page";
+import type { Tab } from "./tab";
+
+/** Each thing that an action can leave changed, by its owner and then by its name. */
+type Snapshot = Map<unknown, Map<string, unknown>>;
+
+export function snapshot(page: Page): Snapshot {
+  const { localStorage, sessionStorage, document } = page.window;
+  const browser = new Map<string, unknown>([
+    ["path", page.path],
+    ["cookies", document.cookie],
+    ["localStorage", { ...localStorage }],
+    ["sessionStorage", { ...sessionStorage }],
+  ]);
+  return page.state.snapshot().set(page.tab, browser);
+}
+
+function changes(before: Snapshot, after: Snapshot): string[] {
+  const changed = [...before].flatMap(([owner, values]) => {
+    const now = after.get(owner);
+    return [...values].filter(([name, value]) => now?.has(name) && !isDeepStrictEqual(value, now.get(name)));
+  });
+  return [...new Set(changed.map(([name]) => name))];
+}
+
+interface Action {
+  step: string;
+  /** Made where the test took the action. */
+  origin: Error;
+  failures: unknown[];
+  before: Snapshot;
+}
+
+export function outcomeOf(tab: Tab, { step, origin, failures, before }: Action): api.Result {
+  if (failures.length === 0) return { ok: true };
+  const [error, ...others] = [...new Set(failures)].map((it) => (it instanceof Error ? it : new Error(String(it))));
+  for (const other of others.filter(({ message }) => message !== error.message))
+    tab.conceal(other, `${step} failed in a second way`);
+  const left = changes(before, snapshot(tab.page as Page));
+  const seen = { result: false, left: left.length === 0 };
+  tab.stage.atEnd(() => {
+    if (seen.result && seen.left) return undefined;
+    const changed = left.length > 0 ? `\nit left these changed: ${left.join(", ")}` : "";
+    const [what, hint] = seen.result
+      ? ["failed half-way", "change nothing until the handler can no longer fail or, if this is meant, check `left`"]
+      : ["failed, and the test never looked at its result", "mend the app or, if this is meant, check `ok` or `error`"];
+    const failure = errorOf({ message: `${step} ${what}: ${error.message}${changed}`, hint });
+    return Object.assign(failure, { stack: `${error.stack}\n${origin.stack}` });
+  });
+  const result = Object.defineProperties(
+    {},
+    {
+      ok: { get: () => ((seen.result = true), false), enumerable: true },
+      error: { get: () => ((seen.result = true), error), enumerable: true },
+      // Not enumerable, so that comparing or copying the result does not pass for reading it.
+      left: { get: () => ((seen.result = seen.left = true), left) },
+    },
+  );
+  return result as api.Result;
+}

@@ -1,0 +1,119 @@
+// From a query to elements and, for an action, to the one element that a person could act on.
+import { inspect } from "node:util";
+import { queryAllByLabelText, queryAllByRole } from "@testing-library/dom";
+import type * as api from "greenroom";
+import { collapse, describe, nameOf, roleOf } from "./describe";
+import { hiddenBy, isMuted, obstacleTo } from "./dom/visibility";
+import { errorOf } from "./kit";
+import type { Page } from "./page";
+
+const KEYS = ["role", "name", "label", "text", "id", "within", "handler", "state"];
+const CONTROL_TAGS = new Set(["a", "button", "input", "select", "textarea", "summary", "option"]);
+const CONTROL_ROLES = /^(button|link|checkbox|radio|switch|tab|option|combobox|menuitem.*|slider|textbox|treeitem)$/;
+const LISTED = 12;
+
+const isControl = (element: Element): boolean =>
+  CONTROL_TAGS.has(element.localName) || CONTROL_ROLES.test(element.getAttribute("role") ?? "");
+
+const fits = (text: string, wanted: string | RegExp): boolean =>
+  typeof wanted === "string" ? collapse(text) === collapse(wanted) : collapse(text).search(wanted) >= 0;
+
+const ownText = (element: Element): string =>
+  [...element.childNodes].map((node) => (node.nodeType === node.TEXT_NODE ? node.nodeValue : "")).join("");
+
+/** A cell that holds only a button has the button's name and text, but it is the button that is meant. */
+const innermost = (elements: HTMLElement[]): HTMLElement[] =>
+  elements.filter((element, index) => !element.contains(elements[index + 1] ?? null));
+
+function descendants(root: Element, found: HTMLElement[] = []): HTMLElement[] {
+  for (let child = root.firstElementChild; child; child = child.nextElementSibling) {
+    if (child.localName === "script" || child.localName === "style") continue;
+    found.push(child as HTMLElement);
+    descendants(child, found);
+  }
+  return found;
+}
+
+function check(query: api.Description): void {
+  const keys = Object.keys(Object(query)).filter((key) => Reflect.get(query, key) !== undefined);
+  const unknown = keys.find((key) => !KEYS.includes(key));
+  if (unknown === undefined && keys.length > 0) return;
+  const message = unknown ? `\`${unknown}\` is not part of a query` : `${inspect(query)} is not a query`;
+  throw errorOf({ name: "TypeError", message, hint: `give a CSS selector, or an object with ${KEYS.join(", ")}` });
+}
+
+/** All that match, hidden or not, in document order. */
+function candidates(page: Page, query: api.Query): HTMLElement[] {
+  const { document } = page.window;
+  if (typeof query === "string") return [...document.querySelectorAll<HTMLElement>(query)];
+  check(query);
+  const { role, name, label, text, id, within, handler, state } = query;
+  const roots = within === undefined ? [document.body] : findAll(page, within);
+  const under = (root: HTMLElement): HTMLElement[] =>
+    role === undefined ? descendants(root) : queryAllByRole(root, role, { hidden: true });
+  let found = [...new Set(roots.flatMap(under))];
+  if (id !== undefined) found = found.filter((element) => element.id === id);
+  if (label !== undefined) {
+    const labelled = queryAllByLabelText(document.body, label);
+    found = found.filter((element) => labelled.includes(element));
+  }
+  if (handler !== undefined) found = page.marks.wiredTo(handler, found);
+  if (state !== undefined) found = page.marks.boundTo(state, found);
+  if (text !== undefined) found = found.filter((it) => fits(it.textContent ?? "", text) || fits(ownText(it), text));
+  if (name !== undefined) found = found.filter((it) => (role ?? roleOf(it) ?? isControl(it)) && fits(nameOf(it), name));
+  return role === undefined && (name ?? text) !== undefined ? innermost(found) : found;
+}
+
+/** A query by what people perceive finds only what they can. */
+function isPerceived(query: api.Query, element: HTMLElement): boolean {
+  if (typeof query === "string") return true;
+  const isByRole = (query.role ?? query.name) !== undefined;
+  return !(isByRole || query.text !== undefined) || !(hiddenBy(element) ?? (isByRole && isMuted(element)));
+}
+
+export function findAll(page: Page, query: api.Query): HTMLElement[] {
+  return candidates(page, query).filter((element) => isPerceived(query, element));
+}
+
+export function findOne(page: Page, query: api.Query, verb: string): HTMLElement {
+  const all = candidates(page, query);
+  let shown = all.filter((element) => !hiddenBy(element) || isFilePicker(element, verb));
+  const narrow = (test: (element: HTMLElement) => boolean): void => {
+    if (shown.length > 1 && shown.some(test)) shown = shown.filter(test);
+  };
+  if (typeof query !== "string") {
+    narrow((element) => !isMuted(element) && !page.topLayer.modalOver(element));
+    // A heading often has the words of the button below it.
+    if (query.role === undefined) narrow(isControl);
+  }
+  const refuse = (reason: string, listed: Element[], hint: string): Error => {
+    const lines = listed
+      .slice(0, LISTED)
+      .map((it) => [describe(it), page.marks.placeOf(it)].filter(Boolean).join(", "));
+    if (listed.length > LISTED) lines.push(`and ${listed.length - LISTED} more`);
+    const subject = inspect(query, { breakLength: Infinity });
+    return errorOf({
+      name: "QueryError",
+      message: [`cannot ${verb} ${subject}: ${reason}`, ...lines].join("\n  "),
+      hint,
+    });
+  };
+  if (all.length === 0) {
+    const controls = descendants(page.window.document.body).filter((it) => isControl(it) && !hiddenBy(it));
+    const reason = `nothing matches${controls.length > 0 ? ", and these are the page's controls" : ""}`;
+    throw refuse(reason, controls, "a name or text must match whole; a regular expression matches a part");
+  }
+  if (shown.length === 0) {
+    const cause = hiddenBy(all[0]) as Element;
+    const reason = `it is hidden${cause === all[0] ? "" : ` inside ${describe(cause)}`}`;
+    throw refuse(reason, all, "first do what a person would do to bring it into view");
+  }
+  if (shown.length > 1) throw refuse(`${shown.length} elements match`, shown, "add `name`, `role` or `within`");
+  const obstacle = obstacleTo(page, shown[0], verb === "click");
+  if (obstacle) throw refuse(obstacle, shown, "first close what is in the way");
+  return shown[0];
+}
+
+/** Apps hide the real input behind a button of their own, and a person chooses files all the same. */
+const isFilePicker = (element: HTMLElement, verb: string): boolean =>
+  verb === "change" && element.localName === "input" && (element as HTMLInputElement).type === "file";
