@@ -27,6 +27,8 @@ const SUPPLIED_TO_TESTS: [&str; 7] = [
     "vitest/runtime",
 ];
 
+type Tried = (Arc<Watched>, Hash);
+
 pub type Resolver = ResolverGeneric<Witness>;
 
 /// The file system as the resolver sees it. The resolver caches all it learns, so `tried` is what must
@@ -34,7 +36,7 @@ pub type Resolver = ResolverGeneric<Witness>;
 #[derive(Clone, Default)]
 pub struct Witness {
     pub disk: Arc<Disk>,
-    tried: Arc<Mutex<Vec<(Arc<Watched>, Hash)>>>,
+    tried: Arc<Mutex<Vec<Tried>>>,
 }
 
 impl Witness {
