@@ -1,8 +1,8 @@
 /** People who talk to the server in tests, through `app.request` and with no network. */
 import app from "../server/app";
 import { COOKIE, startSession } from "../server/sessions";
-import * as store from "../server/store";
 import type { Role } from "../shared/types";
+import { member } from "./rows";
 
 export interface Answer<T> {
   status: number;
@@ -21,9 +21,7 @@ export function visitor(cookie = ""): Visitor {
   };
 }
 
-/** A new account that is signed in already. It has no password, because hashing one is slow by design. */
+/** A new account that is signed in already. */
 export async function signedIn(name: string, role: Role = "member"): Promise<Visitor> {
-  const member = await store.addMember({ name, role, email: `${name}@example.com` }, "");
-  if (!member) throw new Error(`this test already has an account named ${name}`);
-  return visitor(`${COOKIE}=${await startSession(member)}`);
+  return visitor(`${COOKIE}=${await startSession(await member(name, role))}`);
 }

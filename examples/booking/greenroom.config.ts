@@ -1,0 +1,1 @@
+export default { server: "./server/app.ts", session: "./test/sign-in.ts" };

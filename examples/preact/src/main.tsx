@@ -1,0 +1,4 @@
+import { render } from "preact";
+import { Bill } from "./Bill";
+
+render(<Bill />, document.getElementById("root")!);

@@ -1,0 +1,4 @@
+import { render } from "solid-js/web";
+import { Timer } from "./Timer";
+
+render(() => <Timer />, document.getElementById("root")!);
