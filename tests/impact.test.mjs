@@ -145,6 +145,23 @@ test("what cannot be observed is never reused, and the date is not reused in CI"
   assert.deepEqual(app.green(5, [], { CI: "true" }).ran, ["date", "process", "random", "write"]);
 });
 
+test("a configuration is cached by what it read, but not its commands' answers or its secrets", (t) => {
+  const app = project(t, {
+    "vitest.config.ts": `import { execSync } from "node:child_process"; import fs from "node:fs";
+      process.env.TOKEN = fs.readFileSync(".env", "utf8").split("=")[1];
+      export default { define: { BUILD: String(execSync("cat build")) } };`,
+    ".env": "TOKEN=do-not-store-this",
+    build: "1",
+    "a.test.ts": suite("", { build: "BUILD === 1 && process.env.TOKEN" }),
+  });
+  app.green(1);
+  assert.deepEqual(app.green(1).ran, []);
+  for (const name of fs.readdirSync(app.path(".greenroom/cache")))
+    assert.doesNotMatch(app.read(`.greenroom/cache/${name}`), /do-not-store/);
+  app.write({ build: "2" });
+  assert.equal(app.test().status, 1);
+});
+
 test("a reused failure points at today's line", (t) => {
   const app = project(t, {
     "money.ts": 'export function other() {}\nexport function gross() {\n  throw new Error("no");\n}',

@@ -170,6 +170,16 @@ test("a test that crashes, exits, spins or hangs fails alone", (t) => {
   );
 });
 
+test("a slow test is not taken for one that spins while a quick one runs beside it", (t) => {
+  const app = project(t, {
+    "greenroom.config.ts": "export default { skipIdle: false };",
+    "a.test.ts": `${VITEST}
+      test.concurrent("slow", { timeout: 20_000 }, async () => expect(await new Promise((done) => setTimeout(done, 1600, 1))).toBe(1));
+      test.concurrent("quick", { timeout: 100 }, () => expect(1).toBe(1));`,
+  });
+  app.green(2);
+});
+
 const WAITS = `${VITEST} import { spawn } from "node:child_process"; import fs from "node:fs";
   test("waits", { timeout: 60_000 }, async () => {
     if (fs.existsSync("pid")) return;

@@ -33,16 +33,20 @@ pub struct Configs {
     launcher: Arc<Launcher>,
     /// The environment of the current caller.
     pub env: BTreeMap<String, String>,
+    /// Whether a save started the current command, which then starts no process that it need not.
+    pub on_save: bool,
     known: FxHashMap<ConfigSource, (Stored, Arc<Evaluation>, Arc<Host>)>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
-    /// An `Evaluated`, as JSON. Absent from the disk if it holds the value of an environment variable.
+    /// An `Evaluated`, as JSON.
     json: String,
     facts: Vec<Fact>,
     env: Vec<(String, Hash)>,
     env_names: Option<Hash>,
+    /// Whether it ran a command, such as `git`, whose answer may be another by now.
+    is_unobservable: bool,
 }
 
 impl Stored {
@@ -51,11 +55,32 @@ impl Stored {
             && self.env_names.is_none_or(|hash| hash == greenroom_impact::names_hash(env))
             && self.facts.iter().all(|fact| launcher.modules.disk().holds(fact))
     }
+
+    /// A secret from the shell or a `.env` file must not end up in a cache, which CI systems keep and share.
+    fn may_hold_secret(&self, env: &BTreeMap<String, String>) -> bool {
+        let is_dotenv =
+            |fact: &&Fact| fact.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".env"));
+        let files: String = self
+            .facts
+            .iter()
+            .filter(is_dotenv)
+            .filter_map(|fact| Some(std::fs::read_to_string(&fact.path).ok()? + "\n"))
+            .collect();
+        // Vite puts the variables with this prefix in the page, so they are public.
+        let private =
+            files.lines().filter_map(|line| line.split_once('=')).filter(|(name, _)| !name.starts_with("VITE_"));
+        let from_files = private.flat_map(|(_, value)| value.split([' ', '"', '\'', '\\']));
+        let from_shell =
+            self.env.iter().filter_map(|(name, _)| env.get(name)).flat_map(|value| value.split(['"', '\n', '\\']));
+        from_files
+            .chain(from_shell)
+            .any(|value| value.len() >= 8 && !value.starts_with('/') && self.json.contains(value))
+    }
 }
 
 impl Configs {
     pub fn new(launcher: Arc<Launcher>) -> Self {
-        Self { launcher, env: BTreeMap::new(), known: FxHashMap::default() }
+        Self { launcher, env: BTreeMap::new(), on_save: false, known: FxHashMap::default() }
     }
 
     /// Even a project with no configuration may need a helper, for its decorators.
@@ -76,22 +101,17 @@ impl Configs {
 impl Evaluator for Configs {
     fn evaluate(&mut self, source: &ConfigSource) -> Result<Arc<Evaluation>, Failure> {
         let (launcher, env) = (&self.launcher, &self.env);
-        if let Some((_, evaluation, _)) = self.known.get(source).filter(|(stored, ..)| stored.holds(launcher, env)) {
+        let holds = |stored: &Stored| (self.on_save || !stored.is_unobservable) && stored.holds(launcher, env);
+        if let Some((_, evaluation, _)) = self.known.get(source).filter(|(stored, ..)| holds(stored)) {
             return Ok(evaluation.clone());
         }
         let host = self.host(source);
         let (slot, key) = (hash_of(source), launcher.node.identity);
-        let stored = match launcher.cache.get::<Stored>(CONFIGS, slot, key).filter(|stored| stored.holds(launcher, env))
-        {
+        let stored = match launcher.cache.get::<Stored>(CONFIGS, slot, key).filter(holds) {
             Some(stored) => stored,
             None => {
                 let stored = host.evaluate()?;
-                // A secret from the shell must not end up in a cache, which CI systems keep and share.
-                let is_copied = |(name, _): &(String, Hash)| {
-                    env.get(name)
-                        .is_some_and(|value| value.len() >= 8 && !value.starts_with('/') && stored.json.contains(value))
-                };
-                if !stored.env.iter().any(is_copied) {
+                if !stored.may_hold_secret(env) {
                     launcher.cache.put(CONFIGS, slot, key, &stored);
                 }
                 stored
@@ -142,6 +162,7 @@ impl Host {
         let stored = Stored {
             json: serde_json::to_string(&evaluated).expect("it came from JSON"),
             facts,
+            is_unobservable: !helper.seen.effects.is_empty(),
             env: helper.seen.env.iter().map(|name| (name.clone(), hash_of(self.env.get(name)))).collect(),
             env_names: helper.seen.env_names.then(|| greenroom_impact::names_hash(&self.env)),
         };

@@ -65,9 +65,10 @@ impl Engine {
 
     /// Sees the disk and the configuration as they are now. Every command starts here, so none depends on a
     /// watcher having noticed a save.
-    pub fn refresh(&mut self, caller: &Caller) -> Result<(), Failure> {
+    pub fn refresh(&mut self, caller: &Caller, on_save: bool) -> Result<(), Failure> {
         self.launcher.modules.refresh();
         self.configs.env.clone_from(&caller.env);
+        self.configs.on_save = on_save;
         let config = caller.config.as_ref().map(|config| caller.folder.join(config));
         let workspace = Workspace::load(&self.launcher.root, config.as_deref(), &mut self.configs)?;
         let old: Vec<_> = self.sites.drain(..).chain(self.parent.take()).collect();

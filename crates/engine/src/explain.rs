@@ -10,12 +10,12 @@ use crate::plan::Entry;
 
 impl Engine {
     pub fn status(&mut self, caller: &Caller) -> Result<Vec<Arc<FileResult>>, Failure> {
-        self.refresh(caller)?;
+        self.refresh(caller, false)?;
         Ok(self.entries(caller, &Run::default(), true)?.iter().map(|entry| Arc::new(entry.known())).collect())
     }
 
     pub fn why(&mut self, caller: &Caller, subject: &str) -> Result<Vec<Explanation>, Failure> {
-        self.refresh(caller)?;
+        self.refresh(caller, false)?;
         let entries = self.entries(caller, &Run::default(), true)?;
         let path = caller.folder.join(subject).canonicalize().ok().filter(|path| path.is_file());
         let path = path.map(|path| path.to_string_lossy().into_owned());

@@ -27,7 +27,7 @@ impl Engine {
             greenroom_modules::Pattern::new(pattern, "")
                 .map_err(|failure| failure.hint("escape its special characters with a backslash"))?;
         }
-        self.refresh(caller)?;
+        self.refresh(caller, run.on_save)?;
         let sites: Vec<_> = self.parent.iter().cloned().chain(self.chosen_sites(&run.projects)?).collect();
         let set_up = self.setup.up(&self.launcher, &sites, &caller.env, self.watchers > 0, audience.cancelled);
         if set_up == Ok(true) {

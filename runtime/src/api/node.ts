@@ -39,6 +39,7 @@ export class TestNode {
   /** What its UI sessions had done and showed when it first failed. */
   private account?: string;
   private durationMs = 0;
+  private timeout = unit.settings.testTimeout;
   /** Present while a child is running, or waiting for its turn. */
   private queue?: Promise<void>;
 
@@ -88,7 +89,9 @@ export class TestNode {
     this.children.push(child);
     if (!body || "status" in body) child.idle = body;
     else {
-      const turn = this.queue ? this.queue.then(() => child.runAsChild(body)) : child.runAsChild(body);
+      const turn = this.queue
+        ? this.queue.then(() => child.runAsChild(body, this.timeout))
+        : child.runAsChild(body, this.timeout);
       const queue: Promise<void> | undefined = turn?.then(
         () => void (this.queue === queue && (this.queue = undefined)),
       );
@@ -99,7 +102,7 @@ export class TestNode {
 
   /** Ends after its children. It returns no promise if all of that happened at once. */
   run(body: Body): Promise<void> | undefined {
-    const timeout = body.timeout ?? unit.settings.testTimeout;
+    const timeout = (this.timeout = body.timeout ?? unit.settings.testTimeout);
     allow(timeout, true);
     try {
       const result = this.enter(body.run) as PromiseLike<unknown> | undefined;
@@ -115,14 +118,14 @@ export class TestNode {
     return this.queue?.then(() => this.waitForChildren());
   }
 
-  private runAsChild(body: Body): Promise<void> | undefined {
+  private runAsChild(body: Body, parentTimeout: number): Promise<void> | undefined {
     if (this.isCondemned()) return undefined;
     const started = now();
     const end = (): void => {
       this.end();
       this.durationMs = now() - started;
       post({ kind: "testEnded", key: this.key });
-      allow(unit.settings.testTimeout, true);
+      allow(parentTimeout, true);
     };
     post({ kind: "testStarted", key: this.key, title: this.title });
     return this.run(body)?.then(end) ?? void end();

@@ -1,11 +1,12 @@
 // A helper: runs the project's configuration, plugins and global set-up, one task at a time.
+import childProcess from "node:child_process";
 import { syncBuiltinESMExports } from "node:module";
 import { nextCommand, readable, send } from "../engine";
-import { errorOf, failureOf } from "../failure";
+import { callSites, errorOf, failureOf, isRuntimeFile } from "../failure";
 import type { Answer, Evaluated, JsonValue, PluginOutput, Task } from "../protocol";
 import { envChanges, watchEnv } from "../world/env";
 import { watchFiles } from "../world/files";
-import { seen } from "../world/seen";
+import { precede, seen } from "../world/seen";
 import { lowerDecorators } from "./decorators";
 import { setUp, tearDown } from "./global-setup";
 import { evaluateJest } from "./jest-config";
@@ -76,6 +77,15 @@ async function serve(): Promise<never> {
 
 watchEnv();
 watchFiles("kind");
+// Build tools start processes of their own. What counts is a command that the project's configuration runs.
+for (const name of ["execSync", "execFileSync", "spawnSync"]) {
+  precede(childProcess, name, function note(command) {
+    const caller = callSites(note, 3)
+      .map((site) => site.getFileName() ?? "")
+      .find((file) => !isRuntimeFile(file));
+    if (caller?.startsWith("/") && !caller.includes("/node_modules/")) seen.effect({ process: String(command) });
+  });
+}
 syncBuiltinESMExports();
 process.removeAllListeners("warning");
 void serve();

@@ -13,7 +13,7 @@ import { enterWorld, leaveWorld, nextTask } from "../world";
 import { replaceEnv } from "../world/env";
 import { time } from "../world/schedule";
 import { seen } from "../world/seen";
-import { allow } from "./deadline";
+import { allow, forgetDeadline } from "./deadline";
 import { hostFor } from "./host";
 import { prepare } from "./prepare";
 import { gatherResults } from "./results";
@@ -120,6 +120,7 @@ async function runUnit(unit: Unit, skipped: Set<number>): Promise<{ runner: Runn
     }
     loaded["fast-check"]?.resetConfigureGlobal();
     forgetNodes();
+    forgetDeadline();
     return (await leaveWorld()) && !isCutShort;
   }
   return { runner, close };
