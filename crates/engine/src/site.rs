@@ -106,7 +106,8 @@ impl Site {
         };
         let module = module.ok_or_else(|| {
             let failure = Failure::new("ConfigError", format!("the test environment `{name}` is not installed"));
-            failure.hint(format!("run `npm install --save-dev {name}`")).at(&file.path, 1, 1)
+            let prefix = if is_jest && name == "jsdom" { "jest-environment-" } else { "" };
+            failure.hint(format!("run `npm install --save-dev {prefix}{name}`")).at(&file.path, 1, 1)
         })?;
         let is_class = is_jest && kind == EnvironmentKind::Custom;
         let jsdom = is_class.then(|| self.package(launcher, "jest-environment-jsdom", "jsdom")).flatten();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use greenroom_disk::{Disk, Hash, Watched, hash_of};
 use greenroom_modules::{Glob, Pattern, Survey, survey};
-use greenroom_protocol::Aspect;
+use greenroom_protocol::{Aspect, Dialect};
 use ignore::gitignore::Gitignore;
 use rustc_hash::FxHashMap;
 
@@ -171,15 +171,16 @@ impl Search<'_> {
             || (selection.by_default && declares_tests && name.starts_with("test."));
         let by_glob =
             || selection.environments.iter().find(|(glob, _)| glob.is_match(path)).map(|(_, name)| name.clone());
+        let pragmas = if self.project.settings.dialect == Dialect::Jest { docblock(text) } else { text };
         is_test.then(|| TestFile {
             path: path.to_owned(),
             function_tests,
             included: candidate.included,
-            environment: pragma(text, "environment ")
+            environment: pragma(pragmas, "environment ")
                 .and_then(|rest| rest.split_whitespace().next())
                 .map(str::to_owned)
                 .or_else(by_glob),
-            environment_options: pragma(text, "environment-options ").map(str::to_owned),
+            environment_options: pragma(pragmas, "environment-options ").map(str::to_owned),
             size: text.len(),
         })
     }
@@ -188,6 +189,11 @@ impl Search<'_> {
 fn is_source(name: &str) -> bool {
     let is_script = |(_, extension)| matches!(extension, "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts");
     name.rsplit_once('.').is_some_and(is_script) && !name.contains(".d.")
+}
+
+/// Jest looks for pragmas only in a comment that opens the file.
+fn docblock(text: &str) -> &str {
+    text.trim_start().strip_prefix("/*").and_then(|rest| rest.split_once("*/")).map_or("", |(comment, _)| comment)
 }
 
 /// The rest of the line that holds `@vitest-NAME` or `@jest-NAME`.

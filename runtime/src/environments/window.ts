@@ -64,10 +64,14 @@ function forward(window: Window, name: string, isWindow: boolean, bindFunctions:
   let override: { value: unknown } | undefined;
   return {
     get: () => (override ? override.value : window[name]),
-    set: (next) =>
-      void (isWindow && name !== "location" && Reflect.set(window, name, next)
-        ? undefined
-        : (override = { value: next })),
+    set(next) {
+      const before = isWindow && name !== "location" && Object.getOwnPropertyDescriptor(window, name);
+      if (before === false || !Reflect.set(window, name, next)) return void (override = { value: next });
+      if (!before?.get || Object.getOwnPropertyDescriptor(window, name)?.get) return;
+      // Assigning replaced the accessor. React does so to `event`, and then puts back what the global object had.
+      Object.defineProperty(window, name, before);
+      Object.defineProperty(globalThis, name, { value: next, writable: true, configurable: true, enumerable: true });
+    },
     configurable: true,
   };
 }

@@ -1,10 +1,9 @@
 // Evaluates a Jest configuration: its preset, and the other files that say how its transforms work.
 import fs from "node:fs";
 import { dirname, resolve } from "node:path";
-import vm from "node:vm";
 import { errorOf } from "../failure";
 import type { ConfigSource, Evaluated } from "../protocol";
-import { TransformHost } from "./jest-transforms";
+import { readJson, TransformHost } from "./jest-transforms";
 import { defaultExport, handleOf, plain } from "./modules";
 import { requireFrom } from "./packages";
 
@@ -50,11 +49,6 @@ async function withPreset(config: JestConfig, root: string, module: number | nul
     if (preset[key] && config[key]) merged[key] = Object.assign({}, config[key], preset[key], config[key]);
   }
   return merged;
-}
-
-/** JSON, with the comments that `.swcrc` may hold. */
-function readJson(file: string): Record<string, unknown> | undefined {
-  return fs.existsSync(file) ? vm.runInThisContext(`(${fs.readFileSync(file, "utf8")}\n)`, file) : undefined;
 }
 
 function hasBabelConfig(folder: string): boolean {

@@ -1,6 +1,8 @@
 // Runs the Jest transforms that greenroom's own compiler does not replace.
+import fs from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname } from "node:path";
+import { dirname, extname } from "node:path";
+import vm from "node:vm";
 import { errorOf } from "../failure";
 import type { PluginOutput } from "../protocol";
 import type { JestConfig, Transform } from "./jest-config";
@@ -11,6 +13,11 @@ interface Transformer {
   createTransformer?(options: object): Transformer | Promise<Transformer>;
   process?(source: string, path: string, options: object): string | { code: string; map?: string | object };
   processAsync?(source: string, path: string, options: object): Promise<{ code: string; map?: string | object }>;
+}
+
+/** JSON, with the comments that `.swcrc` may hold. */
+export function readJson(file: string): Record<string, unknown> | undefined {
+  return fs.existsSync(file) ? vm.runInThisContext(`(${fs.readFileSync(file, "utf8")}\n)`, file) : undefined;
 }
 
 /** Jest brings babel-jest with it, where a strict package manager hides it from the project. */
@@ -33,6 +40,7 @@ function resolveTransformer(name: string, root: string): string {
 
 export class TransformHost {
   private readonly transformers = new Map<Transform, Transformer>();
+  private manifest?: Record<string, unknown>;
 
   constructor(
     private readonly config: JestConfig,
@@ -63,13 +71,15 @@ export class TransformHost {
       testRegex: [],
       ...this.config,
     };
+    const isModule = this.isModule(id);
     const options = {
       config,
       configString: JSON.stringify(this.config),
       cacheFS: new Map(),
       instrument: false,
-      supportsDynamicImport: false,
-      supportsStaticESM: false,
+      supportsDynamicImport: isModule,
+      supportsStaticESM: isModule,
+      supportsTopLevelAwait: isModule,
       transformerConfig,
     };
     const result =
@@ -86,6 +96,15 @@ export class TransformHost {
           ? Buffer.from(inline, "base64").toString()
           : null,
     };
+  }
+
+  /** Whether Jest would run the file as an ES module, which it does only under a flag of Node's. */
+  private isModule(id: string): boolean {
+    const [extension, listed] = [extname(id), (this.config.extensionsToTreatAsEsm ?? []) as string[]];
+    if (extension === ".mjs" || listed.includes(extension)) return true;
+    const { type, scripts } = (this.manifest ??= readJson(`${process.cwd()}/package.json`) ?? {});
+    const hasFlag = JSON.stringify([scripts, process.env.NODE_OPTIONS]).includes("--experimental-vm-modules");
+    return extension === ".js" && type === "module" && hasFlag;
   }
 
   private async load(name: string, options: object): Promise<Transformer> {

@@ -27,7 +27,22 @@ export function openJestJsdom(dom: Dom, added: string[] = []): () => void {
   // An environment that brings in Node's `fetch` needs them all, since that finds them as globals in this one realm.
   if (!added.includes("fetch"))
     for (const name of FROM_NODE) if (!(name in dom.window)) Reflect.deleteProperty(globalThis, name);
+  Object.defineProperty(globalThis, Symbol.toStringTag, { value: "Window" });
+  const isWindow = (value: unknown): boolean => value === globalThis || value === dom.window;
+  Object.defineProperty(dom.window.Window, Symbol.hasInstance, { value: isWindow });
+  Object.assign(Object, { defineProperty });
   return close;
+}
+
+const define = Object.defineProperty;
+
+/**
+ * Setup files define the likes of `window.matchMedia` and leave out `configurable`. Such a global could not be
+ * removed again, and each test file would cost a new worker.
+ */
+function defineProperty(target: object, key: PropertyKey, descriptor: PropertyDescriptor): object {
+  const isLasting = target === globalThis && descriptor.configurable === undefined && !Object.hasOwn(target, key);
+  return define(target, key, isLasting ? { ...descriptor, configurable: true } : descriptor);
 }
 
 class NodeEnvironment {

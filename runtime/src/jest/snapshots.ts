@@ -1,11 +1,9 @@
 // Jest's snapshot matchers and its way of printing values, over the store that Vitest's matchers use.
 import { getCurrentTest } from "@vitest/runner";
-import { printDiffOrStringify } from "@vitest/utils/diff";
 import type { MatcherContext } from "expect";
 import type { NewPlugin } from "pretty-format";
 import { currentNode } from "../api/node";
 import { errorOf } from "../failure";
-import { DIFF_OPTIONS } from "../vitest/diff";
 import { compareSnapshot, type Match } from "../vitest/snapshot-matchers";
 import { unit } from "../worker/unit";
 import { state, tools } from "./state";
@@ -49,8 +47,8 @@ function match(context: MatcherContext, name: string, values: unknown[], receive
   const request: Match = name.includes("Inline") ? { received, inline: { text } } : { received, hint: text };
   const mismatch = compareSnapshot(test, name, { ...request, properties }, context.error);
   if (mismatch) {
-    mismatch.stack = context.error?.stack;
-    Object.assign(mismatch, { diff: printDiffOrStringify(mismatch.actual, mismatch.expected, DIFF_OPTIONS) });
+    // After `resolves` or `rejects`, only this knows where the matcher was called.
+    if (context.error?.stack) mismatch.stack = context.error.stack;
     // The test goes on, so that its later snapshots are compared too, unless it is one that should fail.
     if (state().expectsFailure && unit.settings.major >= 30) throw mismatch;
     currentNode()?.record(mismatch);

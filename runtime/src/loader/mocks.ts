@@ -87,7 +87,7 @@ export class Mocks {
     if (!mock || (typeof target === "string" && !this.mayInvent(specifier))) return undefined;
     // What a mock imports to make itself gets the real module, or the two would wait for each other.
     if (mock.instance?.state === "running" && (this.adopt(importer) ?? importer).descendsFrom(mock.instance))
-      return undefined;
+      return this.dialect === "jest" && mock.factory ? this.remake(mock, importer) : undefined;
     if (mock.instance?.state === "failed") mock.instance = undefined;
     return mock.instance ?? this.make(mock, importer);
   }
@@ -113,6 +113,16 @@ export class Mocks {
       throw error;
     }
     return instance;
+  }
+
+  /** In a cycle Jest calls a factory again, while its first call is still loading the real module. */
+  private remake(mock: Mock, importer: Instance): Instance {
+    const first = mock.instance;
+    try {
+      return this.make(mock, importer);
+    } finally {
+      mock.instance = first;
+    }
   }
 
   /** Forgets what has been made, but not what has been declared. */

@@ -45,7 +45,7 @@ export function gatherResults(runner: Runner, unit: Unit, isCutShort: boolean): 
   const tests = getTests(file);
   unit.failures.unshift(...getSuites(file).flatMap((suite) => failuresOf(suite, unit)));
   if (tests.length === 0 && unit.failures.length === 0 && !unit.settings.passWithNoTests) {
-    unit.failures.push(failureOf(errorOf({ message: "Your test suite must contain at least one test." })));
+    unit.failures.push(failureOf(errorOf({ message: "this file declares no tests" })));
   }
   return tests.flatMap((test) => resultsOf(test, runner, unit, isCutShort));
 }

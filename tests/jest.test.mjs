@@ -1,0 +1,128 @@
+// Jest suites. The projects in `jest/` are run by Jest itself too, whose verdicts are the expected ones.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import { test } from "node:test";
+import { project } from "./support/project.mjs";
+
+const jestProject = (t, files) => project(t, { "package.json": '{ "jest": {} }', ...files }, { packages: "jest" });
+
+/** A file in which each line `-- name --` starts a file of the project. */
+function unpack(t, name) {
+  const [, ...parts] = fs.readFileSync(new URL(`jest/${name}.txt`, import.meta.url), "utf8").split(/^-- (.+) --\n/m);
+  return jestProject(t, Object.fromEntries(parts.flatMap((part, at) => (at % 2 ? [] : [[part, parts[at + 1]]]))));
+}
+
+function runJest(app, ...flags) {
+  const args = ["../node_modules/jest/bin/jest.js", "-i", "--json", "--cacheDirectory", app.path("../cache"), ...flags];
+  const { stdout, stderr } = spawnSync(process.execPath, args, { cwd: app.root, env: app.env, encoding: "utf8" });
+  assert.ok(stdout, stderr);
+  return JSON.parse(stdout);
+}
+
+const verdicts = (report) =>
+  report.testResults
+    .flatMap((file) => [
+      `${file.name}: ${file.status === "failed" ? "red" : "green"}`,
+      ...file.assertionResults.map(
+        ({ ancestorTitles, title, status }) =>
+          `${[file.name, ...ancestorTitles, title].join(" > ")}: ${status.replace("pending", "skipped")}`,
+      ),
+    ])
+    .sort();
+
+for (const name of ["language", "mocks", "compilers"]) {
+  test(`the verdicts are Jest's: ${name}`, (t) => {
+    const app = unpack(t, name);
+    const expected = runJest(app);
+    assert.ok(expected.numPassedTests > 5 && expected.numFailedTests > 0);
+    assert.deepEqual(verdicts(app.test().report), verdicts(expected));
+  });
+}
+
+test("snapshots are written as Jest writes them, and a change fails until -u", (t) => {
+  const [app, file] = [unpack(t, "snapshots"), "__snapshots__/a.test.js.snap"];
+  assert.match(app.test([], { CI: "1" }).messages, /Snapshot `d inline 1` is missing/);
+  app.green(2);
+  const written = app.read(file);
+  fs.rmSync(app.path(file));
+  const { snapshot, success } = runJest(app);
+  assert.deepEqual([success, snapshot.matched, app.read(file)], [true, 5, written]);
+  app.edit("a.test.js", "x = 1", "x = 2");
+  assert.match(app.test().messages, /- {3}"x": 1,\n\+ {3}"x": 2,\n {2}}\nhint: if the change is meant/);
+  app.green(2, ["-u"]);
+  assert.equal(app.read(file), written.replace('"x": 1', '"x": 2'));
+});
+
+test("a suite on Jest 29 has that version's aliases and printer", (t) => {
+  const app = jestProject(t, {
+    "node_modules/jest/package.json": '{ "version": "29.7.0" }',
+    "a.test.js": `test("29", () => {
+      expect(jest.fn()).not.toBeCalled();
+      expect(new ArrayBuffer(1)).toMatchInlineSnapshot("ArrayBuffer []");
+    });`,
+  });
+  app.green(1);
+});
+
+test("--config names a file whose paths start from its own folder", (t) => {
+  const app = jestProject(t, {
+    "e2e/settings.json": '{ "testRegex": "\\\\.e2e\\\\.js$", "setupFiles": ["./setup.js"] }',
+    "e2e/setup.js": "globalThis.ready = true;",
+    "e2e/a.e2e.js": 'test("ready", () => expect(ready).toBe(true));',
+  });
+  app.green(1, ["--config", "e2e/settings.json"]);
+});
+
+test("a new mock, a Babel configuration and a preset are all inputs of a result", (t) => {
+  const app = jestProject(t, {
+    "package.json": '{ "jest": { "preset": "./preset.js" } }',
+    "preset.js": "module.exports = { globals: { WANTED: 1 } };",
+    "node_modules/pay/index.js": "module.exports = 1;",
+    "a.test.js": 'test("pays", () => expect(require("pay")).toBe(WANTED));',
+  });
+  app.green(1);
+  assert.deepEqual(app.green(1).ran, []);
+  app.write({ "src/deep/__mocks__/pay.js": "module.exports = 2;" });
+  assert.equal(app.test().verdicts.pays, "failed");
+  app.edit("preset.js", "1", "2");
+  app.green(1);
+  const plugin = (value) => `module.exports = { plugins: [() => ({ visitor: {
+    Identifier: (path) => void (path.node.name === "WANTED" && path.replaceWithSourceString("${value}")) } })] };`;
+  app.write({ "babel.config.js": plugin(3) });
+  assert.match(app.test().messages, /Expected: 3\nReceived: 2/);
+  app.write({ "babel.config.js": plugin(2) });
+  app.green(1);
+});
+
+test("a global that a setup file defines does not cost a worker", (t) => {
+  const check = 'test("pid", () => console.log(`pid ${process.pid}`) ?? expect(matchMedia()).toBe(0));';
+  const app = jestProject(t, {
+    "jest.config.js": 'module.exports = { testEnvironment: "jsdom", setupFiles: ["./setup.js"] };',
+    "setup.js": 'Object.defineProperty(window, "matchMedia", { writable: true, value: () => 1 });',
+    "a.test.js": check,
+    "b.test.js": `\n${check}`,
+  });
+  const [first, second] = app.command(["test", "--workers", "1"]).output.match(/\| pid \d+/g);
+  assert.equal(first, second);
+});
+
+test("what cannot be honoured is named", (t) => {
+  const app = jestProject(t, {
+    "a.test.js": 'test("a", () => {});',
+    "events.js": 'module.exports = class extends require("jest-environment-node").default { handleTestEvent() {} };',
+  });
+  for (const [config, status, message] of [
+    [{ resolver: "./a.js" }, 2, "`resolver` is a setting that greenroom cannot honour, and it can change verdicts"],
+    [{ testRunner: "jest-jasmine2" }, 2, "`testRunner` is a setting that greenroom cannot honour"],
+    [{ haste: { defaultPlatform: "ios" } }, 2, "`haste.defaultPlatform` is a setting that greenroom cannot honour"],
+    [{ preset: "absent" }, 2, "the preset `absent` cannot be found"],
+    [{ transform: { "\\.js$": "absent" } }, 1, "the transform `absent` cannot be found"],
+    [{ testEnvironment: "./events.js" }, 1, "this file's test environment, because it has `handleTestEvent`"],
+  ]) {
+    app.write({ "jest.config.json": JSON.stringify(config) });
+    const run = app.test();
+    assert.ok(run.messages.includes(message), run.messages);
+    assert.equal(run.status, status);
+  }
+});
