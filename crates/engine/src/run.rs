@@ -71,7 +71,8 @@ impl Engine {
         if let Some(pattern) =
             run.name_pattern.as_ref().filter(|_| files > 0 && !has_run_a_test && ending == Ending::Complete)
         {
-            events.push(Event::RunFailed(Failure::new("UsageError", format!("no test's name matches /{pattern}/"))));
+            let failure = Failure::new("UsageError", format!("no test's name matches /{pattern}/"));
+            events.push(Event::RunFailed(failure.hint("to run a child of a test, name the top-level test")));
         }
         if self.watchers == 0
             && let Err(failure) = self.setup.down()

@@ -275,9 +275,7 @@ impl Modules {
             None if module.file.is_some() => self.resolver.find_tsconfig(module.path()),
             None => Ok(None),
         };
-        let tsconfig = found.map_err(|error| {
-            Failure::new("ConfigError", format!("the tsconfig of {} cannot be read: {error}", module.path()))
-        })?;
+        let tsconfig = found.map_err(crate::resolve::tsconfig_failure)?;
         let defaults = Default::default();
         let options = tsconfig.as_ref().map_or(&defaults, |tsconfig| &tsconfig.compiler_options);
         let is_old = |target: &str| {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use greenroom_disk::{Disk, Hash, Watched};
-use greenroom_protocol::{Aspect, Dialect, How};
+use greenroom_protocol::{Aspect, Dialect, Failure, How};
 use oxc_resolver::{
     FileMetadata, FileSystem, FileSystemOs, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery,
 };
@@ -224,5 +224,17 @@ fn attempt(resolver: &Resolver, rules: &Rules, importer: &str, specifier: &str) 
         Ok(resolution) => Ok(format!("{}{query}", resolution.path().display())),
         Err(ResolveError::Builtin { resolved, .. }) => Ok(resolved),
         Err(error) => Err(error),
+    }
+}
+
+pub fn tsconfig_failure(error: ResolveError) -> Failure {
+    match error {
+        ResolveError::TsconfigLoadFailed { source, .. } => tsconfig_failure(*source),
+        ResolveError::Json(json) => Failure::new(
+            "ConfigError",
+            format!("this tsconfig cannot be read: {}", json.message),
+        )
+        .at(json.path.to_string_lossy(), json.line as u32, json.column.max(1) as u32),
+        other => Failure::new("ConfigError", format!("a tsconfig cannot be read: {other}")),
     }
 }

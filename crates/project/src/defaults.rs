@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use greenroom_protocol::{Dialect, Settings};
+use greenroom_protocol::{Dialect, Failure, Settings};
 use serde_json::{Value, json};
 
 /// The major version of an installed package.
@@ -16,6 +16,15 @@ pub fn installed_major(root: &str, package: &str) -> Option<u32> {
 
 pub fn read_json(path: &Path) -> Option<Value> {
     serde_json::from_str(&greenroom_disk::text(&std::fs::read(path).ok()?)).ok()
+}
+
+/// A broken manifest must not pass for an absent one, since it may hold the configuration.
+pub fn read_manifest(path: &Path) -> Result<Value, Failure> {
+    let Ok(bytes) = std::fs::read(path) else { return Ok(Value::Null) };
+    serde_json::from_str(&greenroom_disk::text(&bytes)).map_err(|error| {
+        let failure = Failure::new("ConfigError", format!("this file is not JSON: {error}"));
+        failure.at(path.to_string_lossy(), error.line() as u32, error.column().max(1) as u32)
+    })
 }
 
 pub fn settings(dialect: Dialect, root: &str) -> Settings {

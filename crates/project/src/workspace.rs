@@ -9,7 +9,7 @@ use greenroom_modules::{Glob, Rules};
 use greenroom_protocol::{ConfigKind, ConfigSource, Evaluated, Failure, Settings};
 use serde_json::Value;
 
-use crate::defaults::read_json;
+use crate::defaults::{read_json, read_manifest};
 use crate::discover::Selection;
 use crate::options::{Options, join};
 use crate::own::{AutoRun, Own};
@@ -144,7 +144,7 @@ fn source_in(folder: &Path, evaluator: &mut dyn Evaluator) -> Result<ConfigSourc
     }
     let vite = source(ConfigKind::Vite, folder, config_file(folder, "vite.config").as_deref());
     let manifest_path = folder.join("package.json");
-    let manifest = read_json(&manifest_path).unwrap_or_default();
+    let manifest = read_manifest(&manifest_path)?;
     let depends_on =
         |name: &str| ["dependencies", "devDependencies"].iter().any(|list| manifest[list][name].is_string());
     let jest_file = config_file(folder, "jest.config").or((!manifest["jest"].is_null()).then_some(manifest_path));

@@ -10,13 +10,20 @@ use crate::text::{Ink, one_line, plural};
 
 /// Enough to find the caller, while a runaway recursion still fits on a screen.
 const FURTHER_FRAMES: usize = 8;
+const DIFF_LINES: usize = 200;
 
 /// The message, its place and source, both sides of a difference, the hint and the other frames.
 /// The text ends with a line break.
 pub fn render_failure(failure: &Failure, root: &Path, colour: bool) -> String {
     let ink = Ink::new(colour);
     let name = ink.paint(one_line(name(failure))).red().bold();
-    let message = ink.clean(failure.message.trim_end());
+    let mut message = ink.clean(failure.message.trim_end());
+    // Other messages may quote a value, which must be shown as it is.
+    if failure.name == "ImportError" && root.parent().is_some() {
+        message = message.replace(&format!("{}/", root.display()), "").into();
+    }
+    // What follows the first paragraph can be a whole page, and must not push the place out of sight.
+    let (message, details) = message.split_once("\n\n").unwrap_or((&message, ""));
     let mut lines = vec![if message.is_empty() { name.to_string() } else { format!("{name}: {message}") }];
 
     let primary = primary_frame(failure);
@@ -24,9 +31,18 @@ pub fn render_failure(failure: &Failure, root: &Path, colour: bool) -> String {
         lines.push(format!(" {} {}", ink.paint("-->").blue().bold(), place(frame, root)));
         lines.extend(excerpt(frame, ink));
     }
-    if let Some(diff) = &failure.diff {
+    // Jest's matchers write the difference into the message.
+    let (details, written_diff) = details.split_at(details.find("- Expected").unwrap_or(details.len()));
+    if !details.is_empty() {
+        lines.extend([String::new(), details.trim_end().to_owned()]);
+    }
+    if let Some(diff) = failure.diff.as_deref().or(Some(written_diff)).filter(|diff| !diff.is_empty()) {
         lines.push(String::new());
-        lines.extend(Ink::PLAIN.clean(diff).lines().map(|line| diff_line(line, ink)));
+        let diff = Ink::PLAIN.clean(diff);
+        lines.extend(diff.lines().take(DIFF_LINES).map(|line| diff_line(line, ink)));
+        if let left @ 1.. = diff.lines().count().saturating_sub(DIFF_LINES) {
+            lines.push(ink.paint(format!("  and {}", plural(left as u64, "more line"))).dim().to_string());
+        }
     }
     if let Some(hint) = &failure.hint {
         lines.push(format!("{}: {}", ink.paint("hint").cyan().bold(), ink.clean(hint)));

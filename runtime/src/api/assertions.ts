@@ -1,5 +1,5 @@
 // Assertions that record a failure and go on.
-import { equals, iterableEquality, typeEquality } from "@vitest/expect";
+import { arrayBufferEquality, equals, iterableEquality, typeEquality } from "@vitest/expect";
 import { printDiffOrStringify } from "@vitest/utils/diff";
 import { inspect } from "@vitest/utils/display";
 import { DIFF_OPTIONS } from "../vitest/diff";
@@ -7,7 +7,14 @@ import { customTesters } from "../vitest/expect";
 import { currentNode, STOP } from "./node";
 import { takeCondition } from "./operands";
 
-export const show = (value: unknown): string => inspect(value, { truncate: 400 });
+export const show = (value: unknown, truncate = 400): string =>
+  Object.is(value, 0) ? "0" : inspect(value, { truncate });
+
+/** For a headline, below which the difference shows the rest. */
+function brief(value: unknown): string {
+  const text = show(value, 40);
+  return text.length > 60 ? `${text.slice(0, 59)}…` : text;
+}
 
 /** Outside a test there is nothing to record on, so a failure is thrown. */
 function check(failure: { message: string; diff?: string } | undefined): void {
@@ -20,9 +27,10 @@ function check(failure: { message: string; diff?: string } | undefined): void {
 }
 
 export function equal<T>(actual: T, expected: T, message?: string): void {
-  if (equals(actual, expected, [...customTesters, iterableEquality, typeEquality])) return check(undefined);
+  if (equals(actual, expected, [...customTesters, iterableEquality, typeEquality, arrayBufferEquality]))
+    return check(undefined);
   const diff = printDiffOrStringify(actual, expected, DIFF_OPTIONS) ?? `- ${show(expected)}\n+ ${show(actual)}`;
-  const summary = `expected ${inspect(actual, { truncate: 40 })} to equal ${inspect(expected, { truncate: 40 })}`;
+  const summary = `expected ${brief(actual)} to equal ${brief(expected)}`;
   check({ message: message ? `${message}: ${summary}` : summary, diff });
 }
 

@@ -8,6 +8,7 @@ import { errorOf } from "../failure";
 import { library } from "../loader/library";
 import { unit } from "../worker/unit";
 import { show } from "./assertions";
+import { followExpect } from "./expectations";
 import { type Body, currentNode, nodes, TestNode } from "./node";
 
 const nativeToString = Function.prototype.toString;
@@ -119,12 +120,15 @@ export const law = ((
     async function attempt(...inputs: unknown[]): Promise<boolean> {
       const trial = new TestNode(node.key, node.ancestors, node.title);
       trial.who = node.who;
+      const settleExpect = followExpect(trial);
       try {
         if ((await trial.enter(() => holds(...inputs))) === false)
           trial.record(Object.assign(new Error("the law returned false"), { stack: origin.stack }));
       } catch (error) {
         if (library("fast-check").PreconditionFailure.isFailure(error)) throw error;
-        trial.record(error);
+        trial.record(error, origin);
+      } finally {
+        settleExpect();
       }
       trial.end();
       node.assertions += trial.assertions;
@@ -137,7 +141,7 @@ export const law = ((
     node.inputs = outcome.numRuns;
     if (!outcome.failed) return;
     if (!broken) throw Object.assign(new Error("gen.pre() turned down nearly every input"), { stack: origin.stack });
-    const example = `for ${outcome.counterexample?.map(show).join(", ")} (shrunk ${outcome.numShrinks} times, after ${outcome.numRuns} inputs)`;
+    const example = `for ${outcome.counterexample?.map((input) => show(input)).join(", ")} (input ${outcome.numRuns}${outcome.numShrinks > 0 ? ", shrunk" : ""})`;
     node.failures.push(
       ...broken.failures.map((failure) => ({ ...failure, message: `${example}\n${failure.message}` })),
     );

@@ -9,6 +9,7 @@ import { allow } from "../worker/deadline";
 import { unit } from "../worker/unit";
 import { now } from "../world/schedule";
 import { clearTimeout, setTimeout } from "../world/timers";
+import { diffOf, followExpect } from "./expectations";
 
 /** Thrown to stop a test whose failure has been recorded already. */
 export const STOP = Object.freeze({ name: "greenroom-stop", message: "the test was stopped by fatalf" });
@@ -53,11 +54,14 @@ export class TestNode {
     return this.failures.length > 0 || this.children.some((child) => child.failed);
   }
 
-  record(error: unknown): void {
+  /** `origin` gives a place to what has none, such as a thrown string. */
+  record(error: unknown, origin?: Error): void {
     if (error === STOP) return;
     this.account ??= unit.stage?.account();
-    if (!this.hasEnded) return void this.failures.push(failureOf(error));
     const failure = failureOf(error);
+    failure.diff ??= diffOf(error);
+    if (origin && failure.frames.length === 0) failure.frames = failureOf(origin).frames;
+    if (!this.hasEnded) return void this.failures.push(failure);
     unit.failures.push({
       ...failure,
       message: `after "${this.title}" had ended: ${failure.message}`,
@@ -109,7 +113,7 @@ export class TestNode {
       if (typeof result?.then === "function")
         return this.waitFor(result, timeout, body.origin).then(() => this.waitForChildren());
     } catch (error) {
-      this.record(error);
+      this.record(error, body.origin);
     }
     return this.waitForChildren();
   }
@@ -120,8 +124,9 @@ export class TestNode {
 
   private runAsChild(body: Body, parentTimeout: number): Promise<void> | undefined {
     if (this.isCondemned()) return undefined;
-    const started = now();
+    const [started, settleExpect] = [now(), followExpect(this)];
     const end = (): void => {
+      settleExpect();
       this.end();
       this.durationMs = now() - started;
       post({ kind: "testEnded", key: this.key });
@@ -143,13 +148,15 @@ export class TestNode {
       let isOver = false;
       const end = (error?: unknown): void => {
         clearTimeout(timer);
-        if (!isOver && error !== undefined) this.record(error);
+        if (!isOver && error !== undefined) this.record(error, origin);
         isOver = true;
         resolve();
       };
       const expire = (): void => {
         unit.timedOut = true;
-        const hint = "await only what will happen, or pass a longer `timeout`";
+        const hint = unit.timers.isFake
+          ? "the test's clock stands still: move it with `await clock.advance(ms)`"
+          : "await only what will happen, or pass a longer `timeout`";
         end(
           Object.assign(errorOf({ name: "TimeoutError", message: `Test timed out in ${timeout}ms.`, hint }), {
             stack: origin.stack,

@@ -74,7 +74,7 @@ export function compareSnapshot(test: Test, name: string, request: Match, origin
     : "if the change is meant, run `greenroom test -u`";
   const error = errorOf({
     name: "SnapshotError",
-    message: result.message(),
+    message: isMissing ? result.message().replace(/mismatched$/, "is missing") : result.message(),
     hint: hintToUpdate,
   });
   return Object.assign(error, { actual: result.actual, expected: result.expected ?? "" });

@@ -10,6 +10,7 @@ mod linkage;
 mod locate;
 mod lower;
 mod operands;
+mod optional;
 pub mod outline;
 pub mod page;
 mod purity;
