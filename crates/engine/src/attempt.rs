@@ -12,11 +12,11 @@ use greenroom_protocol::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::choose::Task;
 use crate::engine::{Engine, now_ms};
 use crate::plan::add_known;
 use crate::process::{Process, Silence};
 use crate::records::{Outcome, Printed};
-use crate::schedule::Task;
 
 /// How long a worker may take over what has no time-out of its own: importing a file, or cleaning up.
 const PATIENCE: Duration = Duration::from_secs(60);

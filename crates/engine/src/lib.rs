@@ -2,6 +2,7 @@
 
 mod attempt;
 mod channel;
+mod choose;
 mod configs;
 mod engine;
 mod explain;

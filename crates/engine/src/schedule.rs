@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
-use greenroom_protocol::{Caller, Ending, Event, Run, Status, UnitId};
+use greenroom_protocol::{Caller, Ending, Event, Run, Status};
 
 use crate::attempt::Attempt;
+use crate::choose::Task;
 use crate::engine::Engine;
-use crate::plan::Entry;
 use crate::process::Process;
 use crate::site::Site;
 
@@ -17,16 +17,6 @@ use crate::site::Site;
 const GRACE: Duration = Duration::from_millis(150);
 /// The parser recurses, and generated code nests deeply. Only the part that is used takes memory.
 pub const STACK_SIZE: usize = 512 << 20;
-
-/// A file with units to run.
-pub struct Task {
-    pub entry: Entry,
-    pub skip: Vec<UnitId>,
-    pub estimate_ms: f64,
-    pub failed_before: bool,
-    /// Whether what changed is the file itself, or a source file of the same name.
-    pub is_edited: bool,
-}
 
 /// Decides from a run's events when it must stop early.
 pub struct Tracker {

@@ -14,7 +14,7 @@ use greenroom_protocol::{Caller, Failure, Request, Response, Reuse, Run};
 use crate::arguments::Test;
 use crate::output;
 
-const KEYS: &str = "a all · f failed · p filter by path · t filter by name · u update snapshots · enter run · q quit";
+const KEYS: &str = "a all · f failed · p path · t name · u snapshots · q quit";
 
 enum Prompt {
     /// Files changed. If the write is not known to be over, a half-written file is likely.
@@ -60,7 +60,7 @@ pub fn watch(mut client: Client, caller: &Caller, test: &Test, root: &Path) -> R
         if outcome != Ok(None) {
             is_green = outcome == Ok(Some(true));
             if is_interactive {
-                println!("{}", style(format!("Watching for saves.  {KEYS}")).dim());
+                println!("{}", style(format!("Watching.  {KEYS}")).dim());
             }
         }
         let mut folders = Vec::new();
