@@ -61,16 +61,19 @@ const stage = (): Stage => (unit.stage ??= new (loadSessions().Stage)(unit));
 
 export const app: typeof api.app = async (view, options = {}) => stage().open(view, options);
 
-const MISSING_GLOBAL =
-  /^(window|self|document|navigator|location|history|(local|session)Storage|matchMedia|customElements|HTML\w*Element|\w+Observer) is not defined$/;
+/** Newer Nodes have a `localStorage`, which is of no use without a file to keep it in. */
+const MISSING_GLOBAL = /^\w+ is not defined$|Storage\.getItem is not a function|\(reading 'getItem'\)/;
 
 /**
  * A test imports a view only to name it, and runs in plain Node, where a client module that reads `localStorage`
  * as it loads would throw. Such a module is evaluated in a window that nobody sees instead.
  */
-export function rescueClientModule(instance: Instance, error: unknown): boolean {
-  if (!unit.isCollecting || !(error instanceof ReferenceError) || !MISSING_GLOBAL.test(error.message)) return false;
-  const opensSessions = [...unit.registry.instances.values()].some((module) => module.declared);
-  if (!opensSessions || instance.declared || instance.code?.handle === unit.job.file) return false;
-  return stage().evaluateBackstage(instance);
+export function rescueClientModule(instance: Instance, error: unknown): Instance | undefined {
+  if (!unit.isCollecting || !(error instanceof Error) || !MISSING_GLOBAL.test(error.message)) return undefined;
+  const modules = [...unit.registry.instances.values()];
+  if (!modules.some(({ declared }) => declared) || instance.declared || instance.code?.handle === unit.job.file)
+    return undefined;
+  // The server will have no window in production either.
+  const server = modules.find(({ code }) => code?.id === unit.settings.app.server);
+  return server && instance.descendsFrom(server) ? undefined : stage().evaluateBackstage(instance);
 }

@@ -29,8 +29,8 @@ export interface Host {
   extendMeta?(meta: object, code: Code): void;
   /** What a session's compiled code calls, and the window that it runs in. */
   page?: object;
-  /** May give exports to a module that threw as it was evaluated, and says whether it did. */
-  rescue?(instance: Instance, error: unknown): boolean;
+  /** Another evaluation of a module that threw, to take its place. */
+  rescue?(instance: Instance, error: unknown): Instance | undefined;
   /** Whether CommonJS is imported as Node imports it, even by the project's own code. */
   asNode?: boolean;
   /** Whether `__esModule` is believed even of CommonJS that has no default export. */
@@ -115,9 +115,8 @@ export class Registry {
     const depth = this.dependencyDepth;
     this.dependencyDepth = instance.code?.probes ? 0 : depth + 1;
     try {
-      this.track(instance, this.evaluate(instance, how));
+      this.track(instance, this.evaluateOrRescue(instance, how));
     } catch (error) {
-      if (this.host.rescue?.(instance, error)) return (this.track(instance, undefined), instance);
       // Like Node, forget CommonJS that threw, so that it can be tried again.
       if (instance.code?.format === "script") this.instances.delete(instance.code.handle);
       throw fail(instance, error);
@@ -160,6 +159,20 @@ export class Registry {
 
   asNode(importer?: Instance): boolean {
     return this.host.asNode || (importer?.code?.nodeInterop ?? false);
+  }
+
+  private evaluateOrRescue(instance: Instance, how: How): Promise<void> | undefined {
+    const rescue = (error: unknown): Promise<void> | undefined => {
+      const other = this.host.rescue?.(instance, error);
+      if (!other) throw error;
+      [instance.module, instance.isNamespace] = [other.module, other.isNamespace];
+      return other.pending;
+    };
+    try {
+      return this.evaluate(instance, how)?.catch(rescue);
+    } catch (error) {
+      return rescue(error);
+    }
   }
 
   private evaluate(instance: Instance, how: How): Promise<void> | undefined {

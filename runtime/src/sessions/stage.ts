@@ -116,13 +116,11 @@ export class Stage {
     if (this.tabs.length === 0) [this.steps, this.opened] = [[], 0];
   }
 
-  /** Gives one of the test's own modules the exports that it has in a window. */
-  evaluateBackstage(instance: Instance): boolean {
+  /** Evaluates one of the test's own modules in a window that no session shows. */
+  evaluateBackstage(instance: Instance): Instance {
     const tab = (): Tab => new Tab(this, { kind: "site", path: "/", label: "" }, {}, 0);
     const { modules } = (this.backstage ??= new Page(tab(), "/", ""));
-    const copy = this.backstage.enter(() => modules.registry.expose(modules.instanceOf(instance.code?.id ?? "")));
-    [instance.module, instance.isNamespace] = [copy.module, copy.isNamespace];
-    return !copy.pending;
+    return this.backstage.enter(() => modules.registry.expose(modules.instanceOf(instance.code?.id ?? "")));
   }
 
   close(): void {
