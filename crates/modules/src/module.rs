@@ -232,6 +232,13 @@ impl Modules {
                 return Err(Failure::new("ImportError", format!("Cannot read {}", id.replace('\0', ""))));
             }
         };
+        if let Some(imports) = &rules.vite.jsx_inject
+            && input.generated.is_none()
+            && matches!(extension(module.path()), "jsx" | "tsx")
+        {
+            // Imports are hoisted, and at the end they move no line.
+            input.source.extend(["\n;", imports]);
+        }
         if is_own && is_code && rules.dialect.is_some() {
             input.probes = Some(format!("__gr_h{:x}", hash_of((id, rules.page)) >> 16));
         }

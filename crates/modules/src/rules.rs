@@ -63,6 +63,8 @@ pub struct Vite {
     pub asset_patterns: Vec<Pattern>,
     /// An SVG of fewer bytes becomes a `data:` address.
     pub inline_limit: usize,
+    /// Imports to add to each file of JSX.
+    pub jsx_inject: Option<String>,
     /// Packages that always resolve from the root.
     pub dedupe: Vec<String>,
 }

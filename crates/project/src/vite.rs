@@ -33,6 +33,8 @@ pub fn rules(
         deps.strings("moduleDirectories")?.iter().map(|it| format!("/{}/", it.trim_matches('/'))).collect();
     let mut external = patterns(&[server_deps.list("external"), deps.list("external")].concat(), &folders)?;
     external.extend(folders.iter().map(|folder| Pattern::containing(folder)));
+    let (mut esbuild, mut oxc) = (vite.section("esbuild"), vite.section("oxc"));
+    let jsx_inject = oxc.get("jsxInject")?.or(esbuild.get("jsxInject")?);
     let rules = Rules {
         root: settings.root.clone(),
         dialect: Some(Dialect::Vitest),
@@ -46,8 +48,9 @@ pub fn rules(
         preserve_symlinks: resolve.flag("preserveSymlinks", false)?,
         inline: patterns(&inline, &folders)?,
         external,
-        vite: own_behaviour(vite, resolve.strings("dedupe")?, settings)?,
-        jsx: jsx(vite)?,
+        vite: Vite { jsx_inject, dedupe: resolve.strings("dedupe")?, ..own_behaviour(vite, settings)? },
+        jsx: jsx(&mut esbuild, &mut oxc)?,
+        decorators: decorators(&mut esbuild, &mut oxc),
         css: css(test)?,
         foreign: if evaluated.plugins {
             Foreign::Vite { resolves_first: evaluated.resolves_first }
@@ -59,7 +62,7 @@ pub fn rules(
     Ok((rules, conditions(top_level)))
 }
 
-fn own_behaviour(vite: &mut Options, dedupe: Vec<String>, settings: &Settings) -> Result<Vite, Failure> {
+fn own_behaviour(vite: &mut Options, settings: &Settings) -> Result<Vite, Failure> {
     let root = &settings.root;
     // Vitest may have a Vite of its own, and before version 4 could use none later than 7.
     let newest = match settings.major {
@@ -75,7 +78,7 @@ fn own_behaviour(vite: &mut Options, dedupe: Vec<String>, settings: &Settings) -
         assets: assets.iter().filter_map(Value::as_str).map(|glob| Glob::new(glob, root)).collect::<Result<_, _>>()?,
         asset_patterns: regexes(&assets)?,
         inline_limit: vite.value("assetsInlineLimit").as_u64().unwrap_or(4096) as usize,
-        dedupe,
+        ..Vite::default()
     })
 }
 
@@ -118,11 +121,7 @@ fn aliases(options: &mut Options) -> Result<Vec<Alias>, Failure> {
     pairs.into_iter().map(alias).collect()
 }
 
-fn jsx(vite: &mut Options) -> Result<Jsx, Failure> {
-    let (mut esbuild, mut oxc) = (vite.section("esbuild"), vite.section("oxc"));
-    for options in [&mut esbuild, &mut oxc] {
-        options.refuse(&["jsxInject"], "use the automatic JSX runtime, which needs no injected import")?;
-    }
+fn jsx(esbuild: &mut Options, oxc: &mut Options) -> Result<Jsx, Failure> {
     let mut oxc = oxc.section("jsx");
     let runtime: Option<String> = oxc.get("runtime")?.or(esbuild.get("jsx")?);
     let factory = oxc.get("pragma")?.or(esbuild.get("jsxFactory")?);
@@ -134,6 +133,13 @@ fn jsx(vite: &mut Options) -> Result<Jsx, Failure> {
         factory,
         fragment: oxc.get("pragmaFrag")?.or(esbuild.get("jsxFragment")?),
     })
+}
+
+/// Whether they are TypeScript's experimental ones and emit metadata, if the configuration says.
+fn decorators(esbuild: &mut Options, oxc: &mut Options) -> Option<(bool, bool)> {
+    let (decorator, tsconfig) = (oxc.value("decorator"), esbuild.value("tsconfigRaw"));
+    let legacy = decorator["legacy"].as_bool().or(tsconfig["compilerOptions"]["experimentalDecorators"].as_bool())?;
+    Some((legacy, decorator["emitDecoratorMetadata"] == true))
 }
 
 fn css(test: &mut Options) -> Result<Css, Failure> {

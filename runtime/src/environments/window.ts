@@ -1,4 +1,5 @@
 // Makes the global object stand for a window. The guard takes all of it away again after the unit.
+import { unit } from "../worker/unit";
 
 export type Window = Record<string, unknown>;
 
@@ -65,6 +66,8 @@ function forward(window: Window, name: string, isWindow: boolean, bindFunctions:
   return {
     get: () => (override ? override.value : window[name]),
     set(next) {
+      // Since Vitest 5 the window hears of it too.
+      if (!isWindow && unit.settings.major === 5) Reflect.set(window, name, next);
       const before = isWindow && name !== "location" && Object.getOwnPropertyDescriptor(window, name);
       if (before === false || !Reflect.set(window, name, next)) return void (override = { value: next });
       if (!before?.get || Object.getOwnPropertyDescriptor(window, name)?.get) return;

@@ -135,7 +135,9 @@ export class PluginHost {
     if (plugins.some(({ name }) => name.startsWith("vite:react-swc")))
       this.config.oxc = { jsx: { runtime: "automatic" } };
     Object.assign(this.config.resolve as object, { conditions: conditions(client) });
-    this.config.test = config.test && this.config.test;
+    // A plugin may add test settings, which must not make an app that Jest tests look like one for Vitest.
+    if (!config.test && !(packageFolder(root, "vitest") && Object.keys(this.config.test ?? {}).length > 0))
+      delete this.config.test;
     this.isNeeded ||= processesCss;
   }
 

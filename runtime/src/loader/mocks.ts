@@ -4,7 +4,7 @@ import { type Code } from "../engine";
 import { callSites, errorOf, handlesByFile } from "../failure";
 import type { Dialect, How } from "../protocol";
 import { Instance, View } from "./instance";
-import { builtinNamespace, isLeftToNode } from "./node-semantics";
+import { builtinNamespace, isLeftToNode } from "./vitest-semantics";
 import type { Registry } from "./registry";
 
 type Target = number | string;

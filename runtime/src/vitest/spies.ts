@@ -3,7 +3,7 @@ import { mockObject } from "@vitest/mocker";
 import type * as Spy from "@vitest/spy";
 import { errorOf } from "../failure";
 import { freshLibrary } from "../loader/library";
-import { isSealedNamespace } from "../loader/node-semantics";
+import { isSealedNamespace } from "../loader/vitest-semantics";
 import { unit } from "../worker/unit";
 import { fromVitest } from "./installed";
 

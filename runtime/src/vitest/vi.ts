@@ -2,7 +2,7 @@
 import type { Mock } from "../loader/mocks";
 import { errorOf } from "../failure";
 import { View } from "../loader/instance";
-import { isLeftToNode } from "../loader/node-semantics";
+import { isLeftToNode } from "../loader/vitest-semantics";
 import type { Settings } from "../protocol";
 import { unit } from "../worker/unit";
 import { nextTask } from "../world";

@@ -92,7 +92,7 @@ async function runUnit(unit: Unit, skipped: Set<number>): Promise<{ runner: Runn
   const unfinished = runner.file ? getTests(runner.file).filter((test) => test.result?.state !== "pass") : [];
   const snapshots = await closeSnapshots(
     unfinished,
-    runner.units.length === 1 && runner.chosen === 0 && unit.failures.length === 0,
+    runner.units.length === 1 && runner.chosen === 0 && unit.failures.length === 0 && !unit.filtered,
   ).catch((error): SnapshotCounts => {
     unit.failures.push(failureOf(error));
     return { written: 0, updated: 0, obsolete: 0 };

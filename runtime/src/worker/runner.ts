@@ -15,6 +15,7 @@ import { nodes, STOP, TestNode } from "../api/node";
 import { post } from "../engine";
 import { beginJestTest, endJestTest } from "../jest/expect";
 import { prepareJestTest } from "../jest/setup";
+import { checkDynamicImports } from "../loader/vitest-semantics";
 import { DIFF_OPTIONS } from "../vitest/diff";
 import { checkCounts, createExpect, expect, FRESH_COUNTS } from "../vitest/expect";
 import { restartSnapshots } from "../vitest/snapshots";
@@ -88,6 +89,7 @@ export class Runner implements VitestRunner {
     const instance = registry.instance(job.file);
     if (job.functionTests) declareFunctions(await registry.import(instance));
     else await registry.start(instance).pending;
+    if (unit.hasPage && unit.settings.dialect === "vitest") checkDynamicImports(registry);
     for (const entry of unit.jest?.file.entries ?? []) entry();
     unit.isCollecting = false;
     this.choose();

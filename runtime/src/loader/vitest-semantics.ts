@@ -1,4 +1,4 @@
-// Vitest leaves packages and built-in modules to Node, whose namespaces cannot be changed as Vitest's own can.
+// What follows from the way Vitest loads modules: packages and built-in ones through Node, the rest through Vite.
 import type { Code } from "../engine";
 import { Instance, NAMESPACE, View } from "./instance";
 import type { Registry } from "./registry";
@@ -20,6 +20,16 @@ export function builtinNamespace(exports: Record<string, unknown>): Instance {
   }
   namespace.default = exports;
   return Object.assign(new Instance(), { state: "done" as const, isNamespace: true, module: { exports: namespace } });
+}
+
+/** In code for a page, Vite looks for what each `import()` names before the code runs. Throws for one that is missing. */
+export function checkDynamicImports(registry: Registry): void {
+  for (const code of registry.used.values()) {
+    for (const [specifier, how, handle] of code?.probes ? code.requests : []) {
+      if (handle === null && how === "import" && !/^(data|https?):/.test(specifier))
+        registry.resolve(code as Code, specifier, how);
+    }
+  }
 }
 
 export function isSealedNamespace(registry: Registry, value: unknown): boolean {
