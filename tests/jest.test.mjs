@@ -3,15 +3,11 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { test } from "node:test";
-import { project } from "./support/project.mjs";
+import { archive, project } from "./support/project.mjs";
 
 const jestProject = (t, files) => project(t, { "package.json": '{ "jest": {} }', ...files }, { packages: "jest" });
 
-/** A file in which each line `-- name --` starts a file of the project. */
-function unpack(t, name) {
-  const [, ...parts] = fs.readFileSync(new URL(`jest/${name}.txt`, import.meta.url), "utf8").split(/^-- (.+) --\n/m);
-  return jestProject(t, Object.fromEntries(parts.flatMap((part, at) => (at % 2 ? [] : [[part, parts[at + 1]]]))));
-}
+const unpack = (t, name) => jestProject(t, archive(`jest/${name}`));
 
 function runJest(app, ...flags) {
   const args = ["../node_modules/jest/bin/jest.js", "-i", "--json", "--cacheDirectory", app.path("../cache"), ...flags];

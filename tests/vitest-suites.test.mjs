@@ -3,10 +3,9 @@
 // A test must pass unless its title starts with "fails" or "skips", and a file must load unless its name has "broken".
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { project } from "./support/project.mjs";
+import { archive, project } from "./support/project.mjs";
 
 const SUITES = [
   ["mocks", "current", 21],
@@ -18,11 +17,6 @@ const SUITES = [
   ["version-3", "vitest-3", 9],
 ];
 
-function filesOf(name) {
-  const [, ...pieces] = fs.readFileSync(new URL(`vitest/${name}.txt`, import.meta.url), "utf8").split(/^-- (.+) --\n/m);
-  return Object.fromEntries(pieces.flatMap((piece, index) => (index % 2 ? [] : [[piece, pieces[index + 1]]])));
-}
-
 function reportOfVitest({ root, env }) {
   const command = [path.join(root, "../node_modules/vitest/vitest.mjs"), "run", "--reporter=json"];
   return JSON.parse(spawnSync(process.execPath, command, { cwd: root, env, encoding: "utf8" }).stdout);
@@ -30,7 +24,7 @@ function reportOfVitest({ root, env }) {
 
 for (const [name, packages, count] of SUITES) {
   test(`the suite "${name}" gets Vitest's verdicts`, (t) => {
-    const files = filesOf(name);
+    const files = archive(`vitest/${name}`);
     const app = project(t, files, { packages });
     const run = process.env.AGAINST_VITEST ? { report: reportOfVitest(app) } : app.test(["--no-server"]);
     const { testResults, numTotalTests, errors = [] } = run.report;

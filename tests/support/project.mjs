@@ -25,6 +25,12 @@ export function project(t, files, { packages = "current", name = "app" } = {}) {
   return app;
 }
 
+/** The files in `tests/<name>.txt`, where each line `-- path --` starts one. */
+export function archive(name) {
+  const [, ...parts] = fs.readFileSync(new URL(`../${name}.txt`, import.meta.url), "utf8").split(/^-- (.+) --\n/m);
+  return Object.fromEntries(parts.flatMap((part, at) => (at % 2 ? [] : [[part, parts[at + 1]]])));
+}
+
 class Project {
   env = { ...process.env, CI: undefined, NODE_TEST_CONTEXT: undefined, FORCE_COLOR: undefined, NO_COLOR: "1" };
 
