@@ -33,6 +33,10 @@ const CASES = {
     files: { "a.test.ts": `${PASSES}test("loses", () => void Promise.reject(new Error("lost")));` },
     says: 'Error: unhandled rejection during "loses": lost\n --> a.test.ts:3:41',
   },
+  "a time-out": {
+    files: { "package.json": '{ "jest": {} }', "a.test.ts": '\ntest("waits", (done) => {}, 10);' },
+    says: " --> a.test.ts:2:1",
+  },
   "no Node": { env: { PATH: "/nonexistent" }, status: 2, says: "there is no `node` on the PATH\nhint: install Node" },
   "no tests": { files: { "package.json": '{ "jest": {} }', "a.test.ts": "" }, says: "this file declares no tests" },
   "a path that matches nothing": { args: ["cart"], says: "no test file matches cart" },

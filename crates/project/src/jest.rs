@@ -73,7 +73,11 @@ pub fn project(source: ConfigSource, mut jest: Options) -> Result<Project, Failu
             .map(|it| it as u32),
         name_pattern: jest.get("testNamePattern")?,
         refusal: None,
-        children: jest.list("projects"),
+        children: jest
+            .list("projects")
+            .into_iter()
+            .map(|it| it.as_str().map(|path| path.replace("<rootDir>", &root).into()).unwrap_or(it))
+            .collect(),
         settings,
         source,
     };

@@ -120,7 +120,14 @@ impl Workspace {
             true => (vec![parent], None),
             false => (children(&list.0, &list.1, evaluator, 0)?, Some(parent)),
         };
+        // Jest has one time-out for a whole run, and takes a project's own only if that project is all there is.
+        let shared = parent.as_ref().filter(|it| it.source.kind == ConfigKind::Jest && projects.len() > 1);
+        let timeout = shared.map(|parent| parent.settings.test_timeout);
         for project in &mut projects {
+            if let Some(timeout) = timeout {
+                (project.settings.test_timeout, project.settings.hook_timeout) = (timeout, timeout);
+                project.fingerprint = hash_of((project.fingerprint, timeout.to_bits()));
+            }
             if let Some(parent) = parent.as_ref().filter(|parent| parent.source.kind == ConfigKind::Vite) {
                 vitest::inherit(project, parent);
             }

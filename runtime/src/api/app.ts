@@ -6,6 +6,7 @@ import { ask, compile, main } from "../engine";
 import { startResident } from "../environments/resident";
 import { bridgeSignals } from "../environments/jsdom";
 import { callSites, errorOf, framesOf } from "../failure";
+import { revealNodeGlobals } from "../jest/environment";
 import { Instance, NAMESPACE } from "../loader/instance";
 import { library } from "../loader/library";
 import { Registry } from "../loader/registry";
@@ -57,7 +58,10 @@ function loadSessions(): typeof import("../libraries/sessions") {
   }
 }
 
-const stage = (): Stage => (unit.stage ??= new (loadSessions().Stage)(unit));
+function stage(): Stage {
+  if (!unit.stage) revealNodeGlobals();
+  return (unit.stage ??= new (loadSessions().Stage)(unit));
+}
 
 export const app: typeof api.app = async (view, options = {}) => stage().open(view, options);
 

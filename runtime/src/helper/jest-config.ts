@@ -86,7 +86,12 @@ async function conditionsOf(config: JestConfig, root: string, module: number | n
   return new Custom({ projectConfig, globalConfig: config }, { console, docblockPragmas: {} }).exportConditions?.();
 }
 
-async function read(module: number | null): Promise<JestConfig> {
+async function read(file: string | null, module: number | null): Promise<JestConfig> {
+  try {
+    if (file?.endsWith(".json")) return readJson(file) ?? {};
+  } catch {
+    // Loading it as a module says where the mistake is.
+  }
   const exported = module === null ? {} : await defaultExport(module);
   return typeof exported === "function" ? exported() : (exported as JestConfig);
 }
@@ -95,18 +100,14 @@ export async function evaluateJest(
   source: ConfigSource,
   module: number | null,
 ): Promise<[Omit<Evaluated, "env">, TransformHost]> {
-  let [config, root] = [await read(module), source.folder];
+  let [config, root] = [await read(source.file, module), source.folder];
   if (source.file?.endsWith("/package.json")) config = (config.jest ?? {}) as JestConfig;
   if (typeof config === "string") {
     const file = resolve(root, config);
-    [config, root] = [await read(handleOf(file, module as number)), dirname(file)];
+    [config, root] = [await read(file, handleOf(file, module as number)), dirname(file)];
   }
-  const rootOf = ({ rootDir = "." }: JestConfig): string => resolve(root, rootDir.replace("<rootDir>", "."));
-  if (source.inline !== null) {
-    root = rootOf(config);
-    config = { testTimeout: config.testTimeout, ...config.projects?.[source.inline] };
-  }
-  root = rootOf(config);
+  if (source.inline !== null) config = config.projects?.[source.inline] ?? {};
+  root = resolve(root, config.rootDir?.replace("<rootDir>", ".") ?? ".");
   config = await withPreset({ ...config, rootDir: root }, root, module);
   config = {
     ...config,

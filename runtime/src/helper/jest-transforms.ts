@@ -15,7 +15,7 @@ interface Transformer {
   processAsync?(source: string, path: string, options: object): Promise<{ code: string; map?: string | object }>;
 }
 
-/** JSON, with the comments that `.swcrc` may hold. */
+/** JSON, with the comments that Jest and swc allow. */
 export function readJson(file: string): Record<string, unknown> | undefined {
   return fs.existsSync(file) ? vm.runInThisContext(`(${fs.readFileSync(file, "utf8")}\n)`, file) : undefined;
 }

@@ -35,8 +35,12 @@ function tests(...flags: Flag[]) {
   return withEach((title, body, timeout) => {
     const name = titleOf(title);
     mustBeFunction(body, `the test "${name}"`, "use test.todo for a placeholder");
-    const run = options.failing ? inverted(adapt(body, false), new Error()) : adapt(body, false);
-    add(() => runner.test(name, { ...options, timeout: timeout || unit.settings.testTimeout }, run));
+    const origin = new Error();
+    const run = options.failing ? inverted(adapt(body, false), origin) : adapt(body, false);
+    add(() => {
+      runner.test(name, { ...options, timeout: timeout || unit.settings.testTimeout }, run);
+      state().origins.set(runner.getCurrentSuite().tasks.at(-1) as object, origin);
+    });
     state().open.hasTests = true;
   }, true);
 }

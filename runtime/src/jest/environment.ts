@@ -25,13 +25,22 @@ const FROM_NODE = `BroadcastChannel ByteLengthQueuingStrategy CompressionStream 
 export function openJestJsdom(dom: Dom, added: string[] = []): () => void {
   const close = openJsdom(dom, "jest", [...FROM_WINDOW, ...FROM_NODE, ...added]);
   // An environment that brings in Node's `fetch` needs them all, since that finds them as globals in this one realm.
-  if (!added.includes("fetch"))
-    for (const name of FROM_NODE) if (!(name in dom.window)) Reflect.deleteProperty(globalThis, name);
+  for (const name of added.includes("fetch") ? [] : FROM_NODE) {
+    const descriptor = Object.getOwnPropertyDescriptor(globalThis, name);
+    if (descriptor && !(name in dom.window) && Reflect.deleteProperty(globalThis, name))
+      state().hiddenGlobals.set(name, descriptor);
+  }
   Object.defineProperty(globalThis, Symbol.toStringTag, { value: "Window" });
   const isWindow = (value: unknown): boolean => value === globalThis || value === dom.window;
   Object.defineProperty(dom.window.Window, Symbol.hasInstance, { value: isWindow });
   Object.assign(Object, { defineProperty });
   return close;
+}
+
+/** A UI session and the app's server run on Node's own `fetch` and streams. */
+export function revealNodeGlobals(): void {
+  for (const [name, descriptor] of unit.jest?.hiddenGlobals ?? [])
+    if (!(name in globalThis)) Object.defineProperty(globalThis, name, descriptor);
 }
 
 const define = Object.defineProperty;

@@ -20,7 +20,6 @@ export const jest = {
   ...modules,
   doMock: modules.mock,
   dontMock: modules.unmock,
-  deepUnmock: modules.unmock,
   unstable_unmockModule: modules.unmock,
   genMockFromModule: modules.createMockFromModule,
   autoMockOn: modules.enableAutomock,

@@ -78,6 +78,12 @@ export const modules = {
     unit.mocks.declared.set(targetOf(describeMock(modules.unmock, path)), null);
     return jest;
   },
+  deepUnmock(path: string): unknown {
+    const target = targetOf(describeMock(modules.deepUnmock, path));
+    unit.mocks.declared.set(target, null);
+    unit.mocks.deeplyReal.add(target);
+    return jest;
+  },
   unstable_mockModule(path: string, factory: () => unknown, options?: Options): unknown {
     const asModule = (exports: unknown): object => ({ __esModule: true, ...(exports as object) });
     function make(): unknown {

@@ -33,6 +33,10 @@ export class JestState {
   /** Each module's mock, whether or not it is in use. */
   readonly mocks = new Map<number | string, Mock>();
   isIsolating = false;
+  /** Those of Node's globals that jsdom has taken away. */
+  readonly hiddenGlobals = new Map<string, PropertyDescriptor>();
+  /** Made where each of the runner's tests is written. */
+  readonly origins = new WeakMap<object, Error>();
   /** While timers are legacy ones, the fake behind each global. */
   legacyTimers?: [name: string, fake: () => unknown][];
   expect?: JestExpect;

@@ -34,6 +34,8 @@ export class Mocks {
   /** Whether a module that does not exist can be mocked all the same. */
   mayInvent: (specifier: string) => boolean = () => true;
   private readonly builtins = new Map<number, Instance>();
+  /** Modules that stay real with all that they import, while others are mocked unasked. */
+  readonly deeplyReal = new Set<Target>();
   private readonly making: Mock[] = [];
 
   constructor(
@@ -92,9 +94,17 @@ export class Mocks {
     return mock.instance ?? this.make(mock, importer);
   }
 
+  /** Jest also spares the dependencies of a package that has been unmocked. */
+  private keepsImportsReal({ code, parent }: Instance): boolean {
+    const isRealPackage = code?.id.includes("/node_modules/") && this.declared.get(code.handle) === null;
+    if (isRealPackage || (code && this.deeplyReal.has(code.handle))) return true;
+    return parent !== undefined && this.keepsImportsReal(parent);
+  }
+
   private implied(target: Target, specifier: string, from: Instance): Mock | undefined {
     const id = typeof target === "number" ? this.registry.instance(target).code?.id : target;
     if (/^(node|greenroom):/.test(id ?? "")) return undefined;
+    if (!this.packageMocks.has(specifier) && this.keepsImportsReal(from)) return undefined;
     const mock = { from, specifier, derive: this.automock };
     this.declared.set(target, mock);
     return mock;

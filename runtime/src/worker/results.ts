@@ -9,6 +9,9 @@ import type { Unit } from "./unit";
 
 function failuresOf(task: Task | undefined, unit: Unit): Failure[] {
   const failures = (task?.result?.errors ?? []).filter((error) => error.name !== STOP.name).map(failureOf);
+  // The runner does not know where a test of Jest's is written, which is the place of a time-out.
+  const origin = task && unit.jest?.origins.get(task);
+  for (const failure of failures) if (origin && failure.frames.length === 0) failure.frames = failureOf(origin).frames;
   unit.timedOut ||= failures.some(({ message }) => /timed out (in|after) \d+ms/.test(message));
   return failures;
 }
