@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { archive, project } from "./support/project.mjs";
 
 const SUITES = [
-  ["mocks", "current", 21],
+  ["mocks", "current", 22],
   ["declaring", "current", 27],
   ["modules", "current", 15],
   ["pages", "current", 13],

@@ -4,7 +4,7 @@ import { type Code } from "../engine";
 import { callSites, errorOf, handlesByFile } from "../failure";
 import type { Dialect, How } from "../protocol";
 import { Instance, View } from "./instance";
-import { builtinNamespace, isLeftToNode } from "./vitest-semantics";
+import { builtinNamespace, copyExports, isLeftToNode } from "./vitest-semantics";
 import type { Registry } from "./registry";
 
 type Target = number | string;
@@ -75,6 +75,11 @@ export class Mocks {
     return mock ?? (typeof target === "number" && isBuiltin(specifier) ? this.builtin(target) : undefined);
   }
 
+  /** What Node's `syncBuiltinESMExports` does. */
+  syncBuiltins(): void {
+    for (const { exports } of this.builtins.values()) copyExports(exports as Record<string, unknown>);
+  }
+
   private builtin(handle: number): Instance | undefined {
     const real = this.registry.instance(handle);
     if (!this.builtins.has(handle) && real.code?.id.startsWith("node:"))
@@ -88,7 +93,8 @@ export class Mocks {
       mock = this.implied(target, specifier, importer);
     if (!mock || (typeof target === "string" && !this.mayInvent(specifier))) return undefined;
     // What a mock imports to make itself gets the real module, or the two would wait for each other.
-    if (mock.instance?.state === "running" && (this.adopt(importer) ?? importer).descendsFrom(mock.instance))
+    const isUnmade = mock.instance?.state === "running" && !mock.instance.isNamespace;
+    if (isUnmade && (this.adopt(importer) ?? importer).descendsFrom(mock.instance as Instance))
       return this.dialect === "jest" && mock.factory ? this.remake(mock, importer) : undefined;
     if (mock.instance?.state === "failed") mock.instance = undefined;
     return mock.instance ?? this.make(mock, importer);
@@ -156,11 +162,16 @@ export class Mocks {
     const [file] = mock.ignoresMockFiles ? [] : registry.lookUp({ mock: { from, specifier: mock.specifier } });
     mock.isFile = Boolean(file);
     const source = file ? registry.instance(file[1]) : this.actual(mock.from, mock.specifier)[0];
+    // Vitest's automock is there from the start, so that modules in a cycle with the real one get the mock too.
+    const namespace = !file && this.dialect === "vitest" ? {} : undefined;
+    if (namespace) Object.assign(instance, { isNamespace: true, module: { exports: namespace }, waitingOn: source });
     const keep = (): void => {
-      const asNamespace = !file && this.dialect === "vitest";
-      instance.isNamespace = asNamespace || (source.isNamespace && Boolean(file));
-      const exports = asNamespace ? source.view(View.Namespace, false) : source.exports;
-      instance.module.exports = file ? exports : mock.derive?.(exports, source.code?.id);
+      if (namespace) {
+        const made = mock.derive?.(source.view(View.Namespace, false));
+        return void Object.defineProperties(namespace, Object.getOwnPropertyDescriptors(made));
+      }
+      instance.isNamespace = source.isNamespace && Boolean(file);
+      instance.module.exports = file ? source.exports : mock.derive?.(source.exports, source.code?.id);
     };
     const { pending } = registry.expose(source, instance);
     return pending && !instance.descendsFrom(source) ? pending.then(keep) : void keep();

@@ -12,14 +12,19 @@ export const isLeftToNode = (code: Code): boolean => code.external && (code.form
 /** A built-in's named exports are copies, which a spy that is later set on its default export does not reach. */
 export function builtinNamespace(exports: Record<string, unknown>): Instance {
   const namespace = Object.create(BUILTIN);
+  namespace.default = exports;
+  copyExports(namespace);
+  return Object.assign(new Instance(), { state: "done" as const, isNamespace: true, module: { exports: namespace } });
+}
+
+export function copyExports(namespace: Record<string, unknown>): void {
+  const exports = namespace.default as Record<string, unknown>;
   for (const name of Object.keys(exports)) {
     const descriptor = Object.getOwnPropertyDescriptor(exports, name);
     // Reading an accessor may load more of Node.
-    if (descriptor?.get) Object.defineProperty(namespace, name, { get: () => exports[name], enumerable: true });
-    else namespace[name] = descriptor?.value;
+    const content = descriptor?.get ? { get: () => exports[name] } : { value: descriptor?.value };
+    Object.defineProperty(namespace, name, { ...content, enumerable: true, configurable: true });
   }
-  namespace.default = exports;
-  return Object.assign(new Instance(), { state: "done" as const, isNamespace: true, module: { exports: namespace } });
 }
 
 /** In code for a page, Vite looks for what each `import()` names before the code runs. Throws for one that is missing. */

@@ -1,6 +1,7 @@
 // A worker: runs the test files that the engine sends, one at a time.
 // The world comes first, so that the libraries below take its timers for the real ones.
 import "../world/timers";
+import Module from "node:module";
 import { fileURLToPath } from "node:url";
 import { setSafeTimers } from "@vitest/utils/timers";
 import { greenroom } from "../api";
@@ -17,6 +18,7 @@ import { vi } from "../vitest/vi";
 import { exposeWorkerState } from "../vitest/worker-state";
 import { createWorld } from "../world";
 import { watchValue } from "../world/guard";
+import { precede } from "../world/seen";
 import { runJob } from "./job";
 import { hideProbes } from "./probes";
 import { unit } from "./unit";
@@ -25,6 +27,7 @@ setSafeTimers();
 hideProbes();
 watchExpect();
 exposeWorkerState();
+precede(Module, "syncBuiltinESMExports", () => unit.mocks.syncBuiltins());
 for (const api of [
   vi,
   jest,
