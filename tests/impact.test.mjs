@@ -162,6 +162,13 @@ test("a configuration is cached by what it read, but not its commands' answers o
   assert.equal(app.test().status, 1);
 });
 
+test("a module that a test has just written is loaded as it now is", (t) => {
+  const generate = 'fs.writeFileSync("made.js", `export default "${process.env.WORD}"`)';
+  const made = `(${generate}, (await import("./made.js")).default === process.env.WORD)`;
+  const app = project(t, { "a.test.ts": suite('import fs from "node:fs";', { made }) });
+  for (const WORD of ["one", "two", "three"]) app.green(1, [], { WORD });
+});
+
 test("a reused failure points at today's line", (t) => {
   const app = project(t, {
     "money.ts": 'export function other() {}\nexport function gross() {\n  throw new Error("no");\n}',

@@ -136,6 +136,11 @@ impl Process {
             let started = Instant::now();
             match serde_json::from_slice(&json).map_err(|_| Silence::Died)? {
                 Message::Load { module } => self.load(module).ok_or(Silence::Died)?,
+                Message::Recheck { module } => {
+                    let modules = &self.launcher.modules;
+                    let version = modules.version_afresh(&*modules.get(module).ok_or(Silence::Died)?);
+                    self.reply(&self.served.get(&module).is_some_and(|(_, old)| old.hash != version.hash), &[]);
+                }
                 Message::Find { lookup } => self.find(&lookup).ok_or(Silence::Died)?,
                 Message::Locate { module, line, column } => {
                     let frame = self.served.get(&module).and_then(|(_, version)| version.locate(line, column));

@@ -138,6 +138,13 @@ impl Modules {
         version
     }
 
+    /// The module as it is at this moment, even if this epoch has seen it otherwise.
+    pub fn version_afresh(&self, module: &Module) -> Arc<Version> {
+        let hash = module.file.as_ref().map(|file| self.disk().hash_afresh(file));
+        module.current.lock().take_if(|(_, version)| hash.is_some_and(|hash| hash != version.file_hash));
+        self.version(module)
+    }
+
     fn next_version(&self, module: &Module, previous: Option<&Arc<Build>>) -> Version {
         let (bytes, file_hash) = module.file.as_ref().map(|file| self.disk().read(file)).unzip();
         let (file_hash, mut facts) = (file_hash.unwrap_or_default(), Vec::new());

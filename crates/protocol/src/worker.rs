@@ -96,6 +96,10 @@ pub enum Message {
     Load {
         module: Handle,
     },
+    /// The running test may have just written this module. Answered with whether it must be loaded again.
+    Recheck {
+        module: Handle,
+    },
     /// Answered with a `Found`.
     Find {
         lookup: Lookup<Handle>,

@@ -1,9 +1,10 @@
 // A set of evaluated modules. Each unit of tests gets a new one, made from the same compiled functions.
 import { dirname, resolve as resolvePath } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type Code, compile } from "../engine";
+import { ask, type Code, compile, forget } from "../engine";
 import { errorOf, handlesByFile } from "../failure";
 import type { How, Lookup } from "../protocol";
+import { seen } from "../world/seen";
 import { Instance, View } from "./instance";
 import { linked, lookUp } from "./lookups";
 import { Scope } from "./scope";
@@ -90,6 +91,7 @@ export class Registry {
   instance(handle: number): Instance {
     let instance = this.instances.get(handle);
     if (instance) return instance;
+    if (seen.mayHaveWritten && !this.used.has(handle) && ask({ kind: "recheck", module: handle })) forget([handle]);
     const code = compile(handle);
     if ("failure" in code) {
       this.used.set(handle, undefined);

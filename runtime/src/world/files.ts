@@ -66,6 +66,7 @@ function writing(target: unknown): void {
   if (!file || !seen.isOn) return;
   // A file's times come from the system's clock, which does not skip.
   time.maySkip = false;
+  seen.mayHaveWritten = true;
   const isInProject = `${file}/`.startsWith(`${seen.root}/`);
   if (isInProject || !TEMPORARY.some((folder) => file.startsWith(folder))) return seen.effect({ write: file });
   // What is already there, this code did not make.

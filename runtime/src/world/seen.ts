@@ -12,6 +12,8 @@ class Observation {
   /** The temporary files and folders that the code made itself. */
   readonly made = new Set<string>();
   isOn = true;
+  /** Whether files may have changed under it, by its own hand or a child's. */
+  mayHaveWritten = false;
   volatile = false;
   blocked = false;
 
@@ -24,6 +26,7 @@ class Observation {
   /** Throws, before the effect has happened, if the sandbox forbids it. */
   effect(effect: Effect): void {
     time.maySkip = false;
+    this.mayHaveWritten ||= "process" in effect || "thread" in effect;
     if (this.blocked) throw refusal();
     if (this.effects.size < 20 || this.sandbox) this.effects.set(JSON.stringify(effect), effect);
     if (!this.sandbox || "addon" in effect) return;

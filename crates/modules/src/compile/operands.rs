@@ -29,6 +29,9 @@ pub fn operands(condition: &Expression, found: &mut Vec<Span>) {
         Expression::UnaryExpression(unary) if unary.operator == UnaryOperator::LogicalNot => {
             operands(&unary.argument, found)
         }
+        Expression::SequenceExpression(sequence) => {
+            sequence.expressions.last().into_iter().for_each(|last| operands(last, found))
+        }
         Expression::LogicalExpression(logical) => {
             operands(&logical.left, found);
             operands(&logical.right, found);
