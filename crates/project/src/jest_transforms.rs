@@ -52,15 +52,16 @@ fn follow_typescript(tsconfig: &Value, rules: &mut Rules) {
     rules.assign_class_fields = tsconfig["useDefineForClassFields"].as_bool().map(|defines| !defines);
 }
 
+/// swc reads no tsconfig, so its own defaults stand where its options are silent.
 fn follow_swc(jsc: &Value, rules: &mut Rules) {
     let (transform, react) = (&jsc["transform"], &jsc["transform"]["react"]);
     rules.jsx = Jsx {
-        classic: react["runtime"].as_str().map(|runtime| runtime == "classic"),
+        classic: Some(react["runtime"] != "automatic"),
         import_source: text(&react["importSource"]),
         factory: text(&react["pragma"]),
         fragment: text(&react["pragmaFrag"]),
     };
     rules.decorators = (jsc["parser"]["decorators"] == true).then(|| (true, transform["decoratorMetadata"] == true));
-    rules.assign_class_fields = transform["useDefineForClassFields"].as_bool().map(|defines| !defines);
+    rules.assign_class_fields = Some(transform["useDefineForClassFields"] == false);
     rules.tsconfig_paths |= jsc["paths"].is_object() || jsc["baseUrl"].is_string();
 }

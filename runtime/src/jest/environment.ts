@@ -31,7 +31,11 @@ export function openJestJsdom(dom: Dom, added: string[] = []): () => void {
       state().hiddenGlobals.set(name, descriptor);
   }
   Object.defineProperty(globalThis, Symbol.toStringTag, { value: "Window" });
-  const isWindow = (value: unknown): boolean => value === globalThis || value === dom.window;
+  const isWindow = (value: unknown): boolean =>
+    Object.prototype.isPrototypeOf.call(
+      dom.window.Window.prototype,
+      (value === globalThis ? dom.window : value) as object,
+    );
   Object.defineProperty(dom.window.Window, Symbol.hasInstance, { value: isWindow });
   Object.assign(Object, { defineProperty });
   return close;
