@@ -5,7 +5,7 @@ import { API, failsWith, site } from "./support/sessions.mjs";
 test("actions are those of a person, and state has its source name", (t) => {
   const app = site(t, {
     "views.tsx": `
-      import { Component, memo, StrictMode, useCallback, useEffect, useReducer, useState, useTransition } from "react";
+      import { Component, lazy, memo, StrictMode, Suspense, useCallback, useEffect, useReducer, useState, useTransition } from "react";
       function useToggle() { const [isOn, setIsOn] = useState(false); return [isOn, () => setIsOn(!isOn)]; }
       const Field = ({ label, ...rest }) => <label>{label}<input {...rest} /></label>;
       export const Row = memo(({ name }) => {
@@ -39,11 +39,13 @@ test("actions are those of a person, and state has its source name", (t) => {
         bump = () => this.setState({ clicks: this.state.clicks + 1 });
         render() { return <button onClick={this.bump}>Bump</button>; }
       }
+      const Late = lazy(async () => ({ default: () => <p>ready</p> }));
+      export const Waits = () => <Suspense fallback="waiting"><Late /></Suspense>;
       export function Spin() { const [n, setN] = useState(0); useEffect(() => setN(n + 1)); return <p>{n}</p>; }
       export function Poll() { useEffect(() => { const again = () => setTimeout(again, 0); again(); }, []); return null; }`,
     "views.test.tsx": `${API}
       import { useState } from "react";
-      import { Form, Old, Poll, Spin, Strict } from "./views";
+      import { Form, Old, Poll, Spin, Strict, Waits } from "./views";
       function Local({ from }) { const [n, setN] = useState(from); return <button onClick={() => setN(n + 1)}>Up</button>; }
       test("a form", async () => {
         const s = await app(Form, { wrapper: Strict });
@@ -62,10 +64,11 @@ test("actions are those of a person, and state has its source name", (t) => {
         const sent = "name=abcdx&size=l&photo=me.png";
         equal([s.state.log, s.state.dark, s.stateOf("useToggle").isOn], [["left", sent, sent, "called"], true, true]);
       });
+      test("suspense", async () => equal((await app(Waits)).html(), "<p>ready</p>"));
       test("a class", async () => {
         const s = await app(Old);
         await s.click({ handler: "bump" });
-        equal({ ...s.state }, { clicks: 1 });
+        equal(s.state, { clicks: 1 });
       });
       test("a view in the test's file", async () => {
         const s = await app(Local, { props: { from: 4 } });
@@ -100,7 +103,7 @@ test("actions are those of a person, and state has its source name", (t) => {
       "endless timers": /never settles[^]*a timer with no delay, views.tsx:\d+/,
       account: [/2\. session 1: change/, /textbox "Name" \[value "first"\]/],
     },
-    3,
+    4,
   );
 });
 
@@ -113,6 +116,7 @@ test("time is an input, and a window has what component kits need", (t) => {
     "main.js": `
       export const log = [];
       export const run = (code) => eval(code);
+      document.addEventListener("DOMContentLoaded", () => log.push("loaded"));
       const dialog = document.querySelector("dialog");
       dialog.addEventListener("close", () => log.push("closed " + dialog.returnValue));
       document.getElementById("ask").addEventListener("click", () => dialog.showModal());`,
@@ -121,7 +125,7 @@ test("time is an input, and a window has what component kits need", (t) => {
       async function open(options) {
         const s = await app("/", options);
         const { log } = await s.import("./main.js");
-        equal(log.splice(0), ["classic"]);
+        equal(log.splice(0), ["classic", "loaded"]);
         return { s, log, run: (code) => s.call("run", code) };
       }
       test("timers, frames and animations", async () => {

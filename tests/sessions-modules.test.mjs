@@ -62,15 +62,17 @@ test("Vue: its router, its options API and its errors", (t) => {
         methods: { add() { this.items.push(1); }, async pay() { this.items.pop(); throw new Error("declined"); } },
       };
       </script>
-      <template>
+      <template><p @click="$emit('bubbled')">
         <button @click="add">Add</button>
         <button @click.prevent="pay()">Pay</button>{{ count }}
-      </template>`,
+      </p></template>`,
     "cart.test.ts": `${API}
       import Cart from "./Cart.vue";
       test("state and failures", async () => {
-        const s = await app(Cart);
+        const onBubbled = vi.fn();
+        const s = await app(Cart, { props: { onBubbled } });
         await s.click({ handler: "add" });
+        expect(onBubbled).toHaveBeenCalled();
         equal([s.stateOf("Cart").items, s.state.count], [[1], 1]);
         equal((await s.click({ handler: "pay" })).left, ["items"]);
         for (const _ of [1, 2, 3]) await s.call("add");

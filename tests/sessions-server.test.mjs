@@ -23,15 +23,15 @@ test("requests reach a fetch handler, as the person who is signed in", (t) => {
     ...PAGE,
     "greenroom.config.ts": 'export default { server: "./server.ts" };',
     "server.ts": `
+      import { setTimeout as sleep } from "node:timers/promises";
       import { session } from "greenroom/server";
       import { Hono } from "hono";
       import { getCookie, setCookie } from "hono/cookie";
       import { streamSSE } from "hono/streaming";
       export const [heard, listeners] = [[], new Set()];
       export const whoAmI = () => session.current?.name ?? "nobody";
-      const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
       export default new Hono()
-        .get("/who", async (c) => (await sleep(0), c.text(whoAmI())))
+        .get("/who", async (c) => (await new Promise((resolve) => setTimeout(resolve)), c.text(whoAmI())))
         .get("/slow", async (c) => {
           c.req.raw.signal.addEventListener("abort", () => heard.push("abandoned"));
           await sleep(1000);

@@ -5,6 +5,7 @@ import { seats } from "../../server/seat.js";
 import { ask, compile, main } from "../engine";
 import { startResident } from "../environments/resident";
 import { bridgeSignals } from "../environments/jsdom";
+import { CLASSES } from "../environments/lazy-classes";
 import { callSites, errorOf, framesOf } from "../failure";
 import { revealNodeGlobals } from "../jest/environment";
 import { Instance, NAMESPACE } from "../loader/instance";
@@ -20,6 +21,7 @@ import { currentNode } from "./node";
 
 /** What the library is given of the worker, whose state it must share and so cannot bundle. */
 const makeKit = () => ({
+  CLASSES,
   Instance,
   Registry,
   ask,

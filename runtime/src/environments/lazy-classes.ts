@@ -33,11 +33,16 @@ function deferred(install: Install): Install {
 
     function settle(holder: Holder): Holder {
       const owner = windows.get(holder) ?? holder;
+      // What the window has been given in a class's place since then must outlast the installing.
+      const replaced = added[0]
+        .map((name) => [name, Object.getOwnPropertyDescriptor(owner, name)] as const)
+        .filter(([name, present]) => present && present.get !== standIns?.[0][name].get);
       const blank = { value: undefined, writable: true };
       [owner, owner[CLASSES]].forEach((target, index) =>
         added[index].forEach((name) => Object.defineProperty(target, name, blank)),
       );
       install(owner, globalNames);
+      for (const [name, present] of replaced) Object.defineProperty(owner, name, present as PropertyDescriptor);
       return holder;
     }
     const standIn = (name: string): PropertyDescriptor & ThisType<Holder> => ({

@@ -55,7 +55,8 @@ function takeOver(clock: Clock, activity: Activity): TestClock {
         );
       return timer;
     };
-    Reflect.set(clock, name, start);
+    // The clock keeps on each function what it needs to put the real one back.
+    Reflect.set(clock, name, Object.assign(start, original));
   }
   return {
     get now() {

@@ -22,6 +22,27 @@ export function nameOf(element: Element): string {
   });
 }
 
+const NAMING = /^(aria-label(ledby)?|aria-owns|aria-value(text|now)|title|alt|label|value|placeholder)$/;
+const NAMED_FROM_OUTSIDE = new Set(["input", "textarea", "select", "output", "meter", "progress", "slot"]);
+
+/** Whether all of its name, if it has one, is text inside it. */
+function isNamedByText(element: Element): boolean {
+  if (NAMED_FROM_OUTSIDE.has(element.localName) || element.getAttributeNames().some((name) => NAMING.test(name)))
+    return false;
+  for (let child = element.firstElementChild; child; child = child.nextElementSibling)
+    if (!isNamedByText(child)) return false;
+  return true;
+}
+
+/** Computing a name is costly. This rules out most elements, by their text lacking the name's letters. */
+export function mayBeNamed(element: Element, name: string): boolean {
+  const mayHaveLabel = element.localName === "button" && (element.id || element.parentElement?.closest("label"));
+  const text = element.textContent ?? "";
+  let at = 0;
+  const isInText = [...name.replace(/\s/g, "")].every((letter) => (at = text.indexOf(letter, at) + 1) > 0);
+  return isInText || Boolean(mayHaveLabel) || !isNamedByText(element);
+}
+
 export function recordOf(element: Element): api.ElementRecord {
   const attributes = Object.fromEntries(element.getAttributeNames().map((name) => [name, element.getAttribute(name)]));
   // The attributes hold only what a field started with.

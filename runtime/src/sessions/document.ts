@@ -66,6 +66,15 @@ export async function findDocument(tab: Tab, { url, body, isStart }: Address): P
   return { url: response.url, html, isServed: true, start: (page) => runScripts(page, undefined) };
 }
 
+/** jsdom would say that the page has loaded before its modules have run. */
+export function holdLoadEvents({ window }: Page): void {
+  const hold = (event: Event): void => {
+    if (event.isTrusted && [window, window.document].includes(event.target as Document))
+      event.stopImmediatePropagation();
+  };
+  for (const type of ["DOMContentLoaded", "load"]) window.addEventListener(type, hold, true);
+}
+
 /** jsdom has run the inline classic scripts. Those with a `src` follow, and then the modules, as they are deferred. */
 async function runScripts(page: Page, file: string | undefined): Promise<void> {
   const { window, modules, tab } = page;

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type * as api from "greenroom";
 import { errorOf } from "./kit";
+import { copy } from "./names/values";
 import type { Page } from "./page";
 import type { Tab } from "./tab";
 
@@ -19,10 +20,15 @@ export function snapshot(page: Page): Snapshot {
   return page.state.snapshot().set(page.tab, browser);
 }
 
+/** A hook makes its functions anew in each render, which changes nothing. */
+const withoutFunctions = (value: unknown): unknown => copy(value, (leaf) => (typeof leaf === "function" ? null : leaf));
+const isSame = (one: unknown, other: unknown): boolean =>
+  one === other || isDeepStrictEqual(withoutFunctions(one), withoutFunctions(other));
+
 function changes(before: Snapshot, after: Snapshot): string[] {
   const changed = [...before].flatMap(([owner, values]) => {
     const now = after.get(owner);
-    return [...values].filter(([name, value]) => now?.has(name) && !isDeepStrictEqual(value, now.get(name)));
+    return [...values].filter(([name, value]) => now?.has(name) && !isSame(value, now.get(name)));
   });
   return [...new Set(changed.map(([name]) => name))];
 }

@@ -1,6 +1,7 @@
 // One document in a tab: a window, and a copy of the client's modules that sees only that window.
 import type * as api from "greenroom";
 import type { Unit } from "../worker/unit";
+import { holdLoadEvents } from "./document";
 import { addAnimations } from "./dom/animations";
 import { addGlobals, addStubs } from "./dom/globals";
 import { addMedia } from "./dom/media";
@@ -134,6 +135,7 @@ export class Page {
     addAnimations(this);
     addPointerAndScrolling(this);
     watchNavigation(this);
+    holdLoadEvents(this);
     this.observers = new Observers(this);
     this.topLayer = new TopLayer(this);
     define(window, { reportError: (error: unknown) => this.uncaught(error, false) });

@@ -2,7 +2,7 @@
 import { inspect } from "node:util";
 import { queryAllByLabelText, queryAllByRole } from "@testing-library/dom";
 import type * as api from "greenroom";
-import { collapse, describe, nameOf, roleOf } from "./describe";
+import { collapse, describe, mayBeNamed, nameOf, roleOf } from "./describe";
 import { hiddenBy, isMuted, obstacleTo } from "./dom/visibility";
 import { errorOf } from "./kit";
 import type { Page } from "./page";
@@ -60,6 +60,7 @@ function candidates(page: Page, query: api.Query): HTMLElement[] {
   if (handler !== undefined) found = page.marks.wiredTo(handler, found);
   if (state !== undefined) found = page.marks.boundTo(state, found);
   if (text !== undefined) found = found.filter((it) => fits(it.textContent ?? "", text) || fits(ownText(it), text));
+  if (typeof name === "string") found = found.filter((it) => mayBeNamed(it, name));
   if (name !== undefined) found = found.filter((it) => (role ?? roleOf(it) ?? isControl(it)) && fits(nameOf(it), name));
   return role === undefined && (name ?? text) !== undefined ? innermost(found) : found;
 }

@@ -34,6 +34,11 @@ export class Stage {
     this.root = unit.settings.root;
     this.activity = new Activity(this.root, () => this.tabs.filter((tab) => tab.page?.timers.runFrame()).length > 0);
     this.server = new Server(this);
+    kit.time.onTestClock = (callback, delay) => {
+      if (!this.hasOpenSessions || !unit.timers.isFake) return undefined;
+      const timer = setTimeout(callback, delay);
+      return { close: () => clearTimeout(timer) };
+    };
     // With this among the unit's modules, the engine knows that the result rests on jsdom too.
     unit.registry.instance(unit.context.page);
   }
@@ -129,6 +134,6 @@ export class Stage {
     this.activity.holdHandles();
     this.server.close();
     this.acting.disable();
-    kit.time.onIdle = undefined;
+    kit.time.onIdle = kit.time.onTestClock = undefined;
   }
 }

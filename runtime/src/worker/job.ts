@@ -65,6 +65,7 @@ async function runUnit(unit: Unit, skipped: Set<number>): Promise<{ runner: Runn
   let [closeEnvironment, isCutShort]: [(() => unknown) | undefined, boolean] = [undefined, false];
   async function run(): Promise<void> {
     if (job.environment) closeEnvironment = await openEnvironment(job.environment, unit.settings.dialect, registry);
+    unit.environmentFetch = globalThis.fetch;
     prepare(unit);
     await startTests([job.path], runner);
     allow(PATIENCE_MS);

@@ -24,6 +24,8 @@ export class Unit {
   readonly lastChecks: (() => Error | undefined)[] = [];
   /** Present from the first UI session. */
   stage?: Stage;
+  /** The global `fetch` as the environment left it. Any other is a mock. */
+  environmentFetch?: unknown;
   spies?: Spies;
   jest?: JestState;
   isCollecting = true;

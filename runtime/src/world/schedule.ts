@@ -28,6 +28,8 @@ export const time = {
   era: 0,
   /** Set while a unit's last work runs out, during which its timers no longer count. */
   isDraining: false,
+  /** While sessions are open: starts a timer on the test's clock, for waits that fake timers do not reach. */
+  onTestClock: undefined as ((callback: () => void, delay: number) => { close(): void } | undefined) | undefined,
   /** Called once, when only timers are left, and before any time is skipped. */
   onIdle: undefined as (() => void) | undefined,
   /** Called when nothing at all is left to happen. */

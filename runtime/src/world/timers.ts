@@ -86,6 +86,10 @@ function clear(timer: unknown): void {
   else if (typeof timer === "object") real.clearTimeout(timer as NodeJS.Timeout);
 }
 
+function wait(callback: () => void, delay = 0): { close(): void } {
+  return time.onTestClock?.(callback, delay) ?? start(callback, delay, false, []);
+}
+
 const realSleep = promises.setTimeout;
 
 function sleep<T>(delay?: number, value?: T, options: { signal?: AbortSignal } = {}): Promise<T> {
@@ -100,7 +104,7 @@ function sleep<T>(delay?: number, value?: T, options: { signal?: AbortSignal } =
       signal?.removeEventListener("abort", onAbort);
       resolve(value as T);
     };
-    const timer = start(onTime, delay, false, []);
+    const timer = wait(onTime, delay);
     signal?.addEventListener("abort", onAbort, { once: true });
   });
 }
@@ -129,12 +133,7 @@ promises.scheduler.wait = (delay, options) => sleep(delay, undefined, options);
 
 AbortSignal.timeout = (delay) => {
   const controller = new AbortController();
-  start(
-    () => controller.abort(new DOMException("The operation was aborted due to timeout", "TimeoutError")),
-    delay,
-    false,
-    [],
-  );
+  wait(() => controller.abort(new DOMException("The operation was aborted due to timeout", "TimeoutError")), delay);
   return controller.signal;
 };
 

@@ -1,12 +1,15 @@
 // A page's timers and animation frames. Those with no delay run as it settles, and the rest wait for the clock.
 import { define } from "../kit";
 import type { Page } from "../page";
+import { callerOf } from "../places";
 
 type Callback = (...values: unknown[]) => void;
 
 /** Enough for a transition to start and for a measurement to follow it. What goes on after that is an animation. */
 const FREE_FRAMES = 10;
 const FRAME_MS = 16;
+/** React holds back content that is ready, so that a fallback does not flicker. That is no delay of the app's. */
+const PACING = /\/node_modules\/react-dom\//;
 
 export class Timers {
   private readonly cancellers = new Map<number, () => void>();
@@ -18,8 +21,10 @@ export class Timers {
   constructor(private readonly page: Page) {
     const cancel = (id: unknown): void => this.cancellers.get(Number(id))?.();
     const idle = { didTimeout: false, timeRemaining: () => 50 };
+    const setTimeout = (callback: Callback, delay: unknown, ...values: unknown[]): number =>
+      this.start(callback, delay && !PACING.test(callerOf(setTimeout)) ? delay : 0, values);
     define(page.window, {
-      setTimeout: (callback: Callback, delay: unknown, ...values: unknown[]) => this.start(callback, delay, values),
+      setTimeout,
       setInterval: (callback: Callback, delay: unknown, ...values: unknown[]) =>
         this.start(callback, delay, values, true),
       // Browsers have none, but React's scheduler would find Node's, whose work no page could be blamed for.

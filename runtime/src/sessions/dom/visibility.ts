@@ -1,5 +1,6 @@
 // What can be seen and reached, as far as that follows from the markup and from styles in the document.
 import { describe } from "../describe";
+import { inside } from "../kit";
 import type { Page } from "../page";
 import { openPopovers } from "./top-layer";
 
@@ -19,11 +20,15 @@ function declared(element: Element, property: string): string {
   return (element.ownerDocument.defaultView as Window).getComputedStyle(element).getPropertyValue(property);
 }
 
-function isStyled({ styleSheets }: Document, property: string): boolean {
-  for (let index = 0; index < styleSheets.length; index++)
-    for (const rule of styleSheets[index].cssRules)
-      if ((rule as CSSStyleRule).style?.getPropertyValue(property)) return true;
-  return false;
+const sheetLists = new WeakMap<Document, CSSStyleSheet[]>();
+
+function isStyled(document: Document, property: string): boolean {
+  // The public list is a proxy, and too slow to ask about every element.
+  let sheets = sheetLists.get(document);
+  if (!sheets) sheetLists.set(document, (sheets = inside<{ _list: CSSStyleSheet[] }>(document.styleSheets)._list));
+  return sheets.some(({ cssRules }) =>
+    [...cssRules].some((rule) => (rule as CSSStyleRule).style?.getPropertyValue(property)),
+  );
 }
 
 export function hidesItself(element: Element): boolean {

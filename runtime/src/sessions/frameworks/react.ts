@@ -28,10 +28,16 @@ interface Client {
 }
 
 interface React {
-  Component: new () => { props: { children?: unknown } };
+  Component: new () => { props: { children?: unknown }; setState(state: object): void };
   createElement(type: unknown, props: object | null, ...children: unknown[]): unknown;
-  __CLIENT_INTERNALS_DO_NOT_USE_OR_WARN_USERS_THEY_CANNOT_UPGRADE?: { A: { getOwner?(): Fiber | null } | null };
-  __SECRET_INTERNALS_DO_NOT_USE_OR_YOU_WILL_BE_FIRED?: { ReactCurrentOwner: { current: Fiber | null } };
+  __CLIENT_INTERNALS_DO_NOT_USE_OR_WARN_USERS_THEY_CANNOT_UPGRADE?: {
+    H: object | null;
+    A: { getOwner?(): Fiber | null } | null;
+  };
+  __SECRET_INTERNALS_DO_NOT_USE_OR_YOU_WILL_BE_FIRED?: Record<
+    "ReactCurrentOwner" | "ReactCurrentDispatcher",
+    { current: Fiber | null }
+  >;
 }
 
 export function adaptReact(page: Page, client: Client, id: string): Omit<Framework, "entry"> {
@@ -39,20 +45,19 @@ export function adaptReact(page: Page, client: Client, id: string): Omit<Framewo
   const [roots, keys] = [new Set<Root>(), new WeakMap<Fiber, object>()];
 
   class Boundary extends react.Component {
-    state: { thrown?: [unknown] } = {};
+    state: { hasFailed?: boolean; text?: string } = {};
 
-    static getDerivedStateFromError(error: unknown): Boundary["state"] {
-      return { thrown: [error] };
+    static getDerivedStateFromError(): Boundary["state"] {
+      return { hasFailed: true };
     }
 
     // React renders again before it gives up, so only what it commits has really failed.
     componentDidCatch(error: unknown): void {
-      const setState = Reflect.get(this, "setState") as (state: object) => void;
-      setState.call(this, { text: page.tab.conceal(error) });
+      this.setState({ text: page.tab.conceal(error) });
     }
 
     render(): unknown {
-      return this.state.thrown ? (Reflect.get(this.state, "text") ?? null) : this.props.children;
+      return this.state.hasFailed ? this.state.text : this.props.children;
     }
   }
   const guard = (element: unknown): unknown => react.createElement(Boundary, null, element);
@@ -99,9 +104,15 @@ export function adaptReact(page: Page, client: Client, id: string): Omit<Framewo
 
   const modern = react.__CLIENT_INTERNALS_DO_NOT_USE_OR_WARN_USERS_THEY_CANNOT_UPGRADE;
   const older = react.__SECRET_INTERNALS_DO_NOT_USE_OR_YOU_WILL_BE_FIRED;
+  // React takes a stack for each element until it has this many. Sessions know where elements come from without.
+  if (modern) Object.defineProperty(modern, "recentlyCreatedOwnerStacks", { get: () => Infinity, set() {} });
   return {
     changesInPlace: false,
-    rendering: () => modern?.A?.getOwner?.() ?? older?.ReactCurrentOwner.current ?? undefined,
+    rendering() {
+      // To find a component's line for a warning, React calls it with no hooks. That is not a render.
+      if (!(modern?.H ?? older?.ReactCurrentDispatcher.current)) return undefined;
+      return modern?.A?.getOwner?.() ?? older?.ReactCurrentOwner.current ?? undefined;
+    },
     components: () => [...roots].flatMap((root) => collect(root._internalRoot?.current ?? null, [])),
     origins(element) {
       const held = (prefix: string): unknown =>

@@ -1,6 +1,7 @@
 // Vue 3, in its development build.
 import type { Framework, Mounted } from ".";
 import { BindingKind } from "../../loader/bindings";
+import { define } from "../kit";
 import type { Page } from "../page";
 import { fieldsOf } from "./fields";
 
@@ -35,6 +36,8 @@ interface Vue {
 }
 
 export function adaptVue(page: Page, vue: Vue): Omit<Framework, "entry"> {
+  // Vue drops an event that is no later than its listener, and on the test's clock every event is that.
+  define(page.window.Event.prototype, { _vts: Infinity });
   const apps = new Set<App>();
   const unmount = (app: App): unknown => apps.delete(app) && app._container && app.unmount();
   for (const name of ["createApp", "createSSRApp"] as const) {

@@ -33,7 +33,7 @@ interface Named {
 /** A loop of effects need never yield, so renders are counted apart from tasks. */
 const RENDER_LIMIT = 1500;
 /** What printing, comparing or awaiting an object asks of it. */
-const PROBES = /^(then|toJSON|asymmetricMatch|\$\$typeof|nodeType|constructor|inspect|_isMockFunction|@@.*)$/;
+const PROBES = /^(then|toJSON|asymmetricMatch|\$\$typeof|nodeType|inspect|_isMockFunction|@@.*)$/;
 
 const isComponent = (name: string): boolean => /^[A-Z]/.test(name);
 const isState = ({ kind }: Named): boolean => kind === Kind.State || kind === Kind.Derived;
@@ -53,7 +53,7 @@ export class State {
   note(name: string, bindings: Binding[]): void {
     let component: object | undefined;
     for (const framework of this.page.frameworks) component ??= framework.rendering(isComponent(name));
-    if (!component) return void this.loose.set(name, [name, bindings]);
+    if (!component) return void (isComponent(name) || this.loose.set(name, [name, bindings]));
     const { activity } = this.page.tab.stage;
     const last = this.renders.get(component);
     if (last && last.scopes[0][0] !== name) return void last.scopes.push([name, bindings]);
@@ -74,7 +74,8 @@ export class State {
     return new Proxy(
       {},
       {
-        get: (_, name) => (typeof name === "symbol" || PROBES.test(name) ? undefined : read(name)),
+        get: (plain, name) =>
+          typeof name === "symbol" || name in plain || PROBES.test(name) ? Reflect.get(plain, name) : read(name),
         has: (_, name) => all().some((named) => named.name === name),
         ownKeys: names,
         getOwnPropertyDescriptor: (_, name) =>

@@ -20,17 +20,21 @@ export function unwrap(value: unknown): unknown {
   return "brand" in value && value.brand === PREACT_SIGNAL ? (value as Holder).peek() : value;
 }
 
-/** State that changes in place is copied, so that what was read stays as it was. */
-export function copy(given: unknown, depth = 0, copies = new Map<unknown, unknown>()): unknown {
-  const value = unwrap(given);
-  if (typeof value !== "object" || value === null || depth > DEPTH_LIMIT) return value;
-  if (copies.has(value)) return copies.get(value);
-  const inner = (part: unknown): unknown => copy(part, depth + 1, copies);
-  if (value instanceof Set) return new Set([...value].map(inner));
-  if (value instanceof Map) return new Map([...value].map(([key, part]) => [key, inner(part)]));
-  if (!Array.isArray(value) && Object.getPrototypeOf(value) !== Object.prototype) return value;
-  const made = Array.isArray(value) ? [] : {};
-  copies.set(value, made);
-  for (const key of Object.keys(value)) Reflect.set(made, key, inner(Reflect.get(value, key)));
-  return made;
+/** State that changes in place is copied, so that what was read stays as it was. `leaf` maps all that is not. */
+export function copy(root: unknown, leaf = (value: unknown): unknown => value): unknown {
+  const copies = new Map<unknown, unknown>();
+  function visit(given: unknown, depth: number): unknown {
+    const value = unwrap(given);
+    if (typeof value !== "object" || value === null || depth > DEPTH_LIMIT) return leaf(value);
+    if (copies.has(value)) return copies.get(value);
+    const inner = (part: unknown): unknown => visit(part, depth + 1);
+    if (value instanceof Set) return new Set([...value].map(inner));
+    if (value instanceof Map) return new Map([...value].map(([key, part]) => [key, inner(part)]));
+    if (!Array.isArray(value) && Object.getPrototypeOf(value) !== Object.prototype) return leaf(value);
+    const made = Array.isArray(value) ? [] : {};
+    copies.set(value, made);
+    for (const key of Object.keys(value)) Reflect.set(made, key, inner(Reflect.get(value, key)));
+    return made;
+  }
+  return visit(root, 0);
 }

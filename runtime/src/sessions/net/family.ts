@@ -13,16 +13,12 @@ import {
 } from "../node-classes";
 import type { Page } from "../page";
 
-export function addFamily(page: Page): void {
-  const { window } = page;
-  const own = { Blob: window.Blob, FormData: window.FormData, AbortSignal: window.AbortSignal };
-  kit.bridgeSignals({
-    EventTarget: window.EventTarget,
-    AbortController: window.AbortController,
-    AbortSignal: own.AbortSignal,
-  });
-  define(window, { Blob, File, URL, URLSearchParams, AbortController, Headers, Response });
+export function addFamily({ window }: Page): void {
+  const own: typeof globalThis = Reflect.get(window, kit.CLASSES);
+  kit.bridgeSignals(own);
+  define(window, { Blob, File, URL, URLSearchParams, AbortController, AbortSignal, Headers, Response });
   defineLazily(window, {
+    FileReader: () => readerOf(own),
     Request: () =>
       new Proxy(Request, {
         construct: (target, [input, init], newTarget) =>
@@ -40,25 +36,18 @@ export function addFamily(page: Page): void {
           return data;
         },
       }),
-    AbortSignal: () =>
-      new Proxy(AbortSignal, { get: (target, key) => (key === "timeout" ? timeout : Reflect.get(target, key)) }),
   });
-  function timeout(delay: number): AbortSignal {
-    const controller = new AbortController();
-    const reason = new DOMException("The operation timed out.", "TimeoutError");
-    page.tab.stage.clock.after(delay, () => page.run(() => controller.abort(reason)));
-    return controller.signal;
-  }
+}
+
+/** jsdom's reader takes only jsdom's blobs. */
+function readerOf({ FileReader, Blob: OwnBlob }: typeof globalThis): unknown {
   for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer", "readAsBinaryString"] as const) {
-    const read = window.FileReader.prototype[name] as (blob: unknown, encoding?: string) => void;
-    window.FileReader.prototype[name] = function (this: FileReader, blob: globalThis.Blob, encoding?: string) {
-      if (blob instanceof own.Blob) return read.call(this, blob, encoding);
-      const { type } = blob as globalThis.Blob;
-      void (blob as globalThis.Blob)
-        .arrayBuffer()
-        .then((bytes) => read.call(this, new own.Blob([bytes], { type }), encoding));
+    const read = FileReader.prototype[name] as (blob: unknown, encoding?: string) => void;
+    FileReader.prototype[name] = function (this: FileReader, blob: globalThis.Blob, encoding?: string) {
+      void blob.arrayBuffer().then((bytes) => read.call(this, new OwnBlob([bytes], { type: blob.type }), encoding));
     };
   }
+  return FileReader;
 }
 
 /** jsdom knows which fields a form sends, but not of the files that were chosen, which are Node's. */

@@ -70,7 +70,8 @@ export function fetchFor(page: Page): typeof fetch {
     const [controller, wanted] = [new AbortController(), init?.signal ?? (input as Request).signal];
     wanted?.throwIfAborted();
     const stop = (): void => void (request.keepalive || controller.abort());
-    const end = page.keep({ kind: "request", what, origin: new Error(), stop });
+    const kind = request.headers.get("accept") === "text/event-stream" ? "subscription" : "request";
+    const end = page.keep({ kind, what, origin: new Error(), stop });
     return new Promise((resolve, reject) => {
       // Code in a page that has been closed never runs again, whatever becomes of its requests.
       const fail = (error: unknown): void => void (end(), page.isClosed || reject(error));

@@ -32,9 +32,7 @@ export class Server {
 
   send(request: Request, tab: Tab, who: unknown): Promise<Response> {
     const deliver: Handler = (passed) => this.deliver(passed, tab, who);
-    // Jest's environments have no `fetch`, and happy-dom's is no mock.
-    const { fetch = kit.network.fetch } = globalThis;
-    if (fetch === kit.network.fetch || fetch.name === "bound fetch") return deliver(request);
+    if (globalThis.fetch === this.stage.unit.environmentFetch) return deliver(request);
     // MSW takes a handler's relative path from the page's address.
     if (!("location" in globalThis)) define(globalThis, { location: new URL(ORIGIN) });
     return this.onward.run(deliver, () => globalThis.fetch(request));
