@@ -59,10 +59,11 @@ test("actions are those of a person, and state has its source name", (t) => {
         await s.change({ label: "Dark" }, true);
         equal(await s.click({ name: "Locked" }), { ok: true });
         await s.click({ name: "Save" });
+        await s.click({ handler: "save" });
         await s.submit({ handler: "save" });
         await s.call("note", "called");
         const sent = "name=abcdx&size=l&photo=me.png";
-        equal([s.state.log, s.state.dark, s.stateOf("useToggle").isOn], [["left", sent, sent, "called"], true, true]);
+        equal([s.state.log, s.state.dark, s.stateOf("useToggle").isOn], [["left", sent, sent, sent, "called"], true, true]);
       });
       test("suspense", async () => equal((await app(Waits)).html(), "<p>ready</p>"));
       test("a class", async () => {

@@ -16,7 +16,7 @@ const COUNTERS = {
   },
   Solid: {
     "vite.config.ts": `import solid from "vite-plugin-solid";
-      export default { plugins: [solid()], test: { environment: "node" } };`,
+      export default { plugins: [solid()] };`,
     "Counter.tsx": `import { createSignal, For } from "solid-js";
       function Row(props) { const [isOpen] = createSignal(false); if (props.number > 2) throw new Error("too many"); return <i />; }
       export function Counter() {

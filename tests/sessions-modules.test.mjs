@@ -124,6 +124,7 @@ test("an edit reruns just the tests that ran it", (t) => {
     "index.html": INDEX,
     "main.tsx": `import { useState } from "react";
       import { createRoot } from "react-dom/client";
+      const LIMIT = 3;
       function Note({ text }) { return <p>{text}</p>; }
       function App() {
         const [text, setText] = useState("");
@@ -137,9 +138,13 @@ test("an edit reruns just the tests that ran it", (t) => {
       const after = async (query) => { const s = await app("/"); await s.click(query); return s.state.text; };
       test("a", async () => equal(await after({ handler: "first" }), "from a"));
       test("b", async () => equal(await after({ name: "B" }), "from b"));
-      test("opens", async () => equal(texts(await app("/"), "button"), ["A", "B"]));`,
+      test("opens", async () => equal(texts(await app("/"), "button"), ["A", "B"]));
+      test("constant", async () => equal((await app("/")).state.LIMIT, 3));`,
   });
   const rerun = (file, before, after) => (app.edit(file, before, after), app.test());
+  app.green(4);
+  assert.equal(rerun("main.tsx", "LIMIT = 3", "LIMIT = 4").verdicts.constant, "failed");
+  app.edit("app.test.ts", /\n.*"constant".*/.exec(app.read("app.test.ts"))[0], "");
   app.green(3);
   assert.deepEqual(rerun("main.tsx", "function App", "// A comment.\n\nfunction App").ran, []);
   assert.deepEqual(rerun("main.tsx", 'load("/b")', 'void load("/b")').ran, ["b"]);

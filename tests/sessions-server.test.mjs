@@ -151,21 +151,38 @@ for (const [name, server] of Object.entries(LISTENERS)) {
   });
 }
 
-test("a server that throws fails the action, and one that is asked without end is stopped", (t) => {
+test("a server that throws answers 500, one that cannot start fails the test, and endless requests are stopped", (t) => {
   const app = site(t, {
     ...PAGE,
     "greenroom.config.ts": 'export default { server: "./server.ts" };',
-    "server.ts": `export default (request, env) => {
+    "server.ts": `if (process.env.BROKEN) throw new Error("no settings");
+    export default (request, env) => {
       if (request.url.endsWith("/broken")) throw new Error("no such table");
       return new Response("fine");
     };`,
     "server.test.ts": `${OPEN}
-      test("throws", async () => { await (await open()).s.call("get", "/broken"); });
+      test("throws", async () => {
+        const { s, log } = await open();
+        await s.call("run", "fetch('/broken').then(({ status }) => log.push(status))");
+        equal(log, [200]);
+      });
+      test("cannot start", async () => {
+        vi.stubEnv("BROKEN", "1");
+        await (await open()).s.call("run", "fetch('/').catch(() => {})");
+      });
       test("loops", { timeout: 30_000 }, async () => {
         await (await open()).s.call("run", "(function again() { get('/more').then(again); })()");
       });`,
   });
-  failsWith(app, { throws: /no such table/, loops: /never settles[^]*GET \/more, main.js:4/ }, 0);
+  failsWith(
+    app,
+    {
+      throws: [/\[ 500 \]/, /threw for GET \/broken.*no such table/],
+      "cannot start": /no settings/,
+      loops: /never settles[^]*GET \/more, main.js:4/,
+    },
+    0,
+  );
 });
 
 test("greenroom/server keeps requests apart in production", async () => {

@@ -78,13 +78,16 @@ impl Site {
 
     pub fn environment(&self, launcher: &Launcher, file: &TestFile) -> Result<Option<Environment>, Failure> {
         let (name, is_jest) = (self.environment_name(file), self.project.settings.dialect == Dialect::Jest);
+        let in_runtime = launcher.runtime.join("worker.cjs");
+        let own = || launcher.modules.resolve(&launcher.tools, &in_runtime.to_string_lossy(), name, How::Require);
         let (kind, module) = match name {
             "node" => return Ok(None),
             "jsdom" if is_jest => (EnvironmentKind::Jsdom, self.package(launcher, "jest-environment-jsdom", name)),
             "happy-dom" if is_jest => {
                 (EnvironmentKind::HappyDom, self.package(launcher, "@happy-dom/jest-environment", name))
             }
-            "jsdom" => (EnvironmentKind::Jsdom, self.named(launcher, &launcher.tools, name).ok()),
+            // Solid's plugin asks for jsdom unbidden, and a project that has only sessions has none of its own.
+            "jsdom" => (EnvironmentKind::Jsdom, self.named(launcher, &launcher.tools, name).or_else(|_| own()).ok()),
             "happy-dom" => (EnvironmentKind::HappyDom, self.named(launcher, &launcher.tools, name).ok()),
             _ if is_jest => {
                 let named = |name: &str| self.named(launcher, self.graph(file), name).ok();

@@ -45,7 +45,7 @@ const makeKit = () => ({
 });
 export type Kit = ReturnType<typeof makeKit>;
 
-seats.fallback = currentNode;
+seats.fallback = () => currentNode() ?? unit.seat;
 
 export const serverModule: object = Object.setPrototypeOf({ ...server }, NAMESPACE);
 

@@ -2,7 +2,7 @@
 import { userEvent, type UserEvent } from "@testing-library/user-event";
 import type * as api from "greenroom";
 import { collapse, describe } from "./describe";
-import { isDisabled } from "./dom/visibility";
+import { hiddenBy, isDisabled } from "./dom/visibility";
 import { errorOf } from "./kit";
 import type { Page } from "./page";
 
@@ -18,6 +18,11 @@ function keystrokes(keys: string): string {
   const stroke = key === "Space" ? " " : key.length > 1 ? `{${key}}` : key.replace(/[{[]/, "$&$&");
   return [...modifiers.map((name) => `{${name}>}`), stroke, ...modifiers.map((name) => `{/${name}}`)].join("");
 }
+
+const isSubmitButton = (element: Element): boolean => ["submit", "image"].includes((element as HTMLInputElement).type);
+
+export const submitButtonOf = (form: HTMLFormElement): HTMLElement | undefined =>
+  [...form.elements].find((it) => isSubmitButton(it) && !hiddenBy(it)) as HTMLElement | undefined;
 
 export class Hands {
   private own?: UserEvent;
@@ -49,9 +54,8 @@ export class Hands {
   submit(element: HTMLElement): void {
     const form = (element as HTMLInputElement).form ?? element.closest("form");
     if (!form) throw errorOf({ message: `cannot submit ${describe(element)}: it is not in a form` });
-    const isButton = (it: Element): boolean => ["submit", "image"].includes((it as HTMLInputElement).type);
     // As Enter does, this goes through the form's first button, and so is stopped by a disabled one.
-    const button = (isButton(element) ? element : [...form.elements].find(isButton)) as HTMLElement | undefined;
+    const button = isSubmitButton(element) ? element : submitButtonOf(form);
     if (!button || !isDisabled(button)) form.requestSubmit(button);
   }
 

@@ -40,7 +40,7 @@ export class Modules {
   private readonly adapted = new Set<number>();
 
   constructor(private readonly page: Page) {
-    const { registry, settings } = page.tab.stage.unit;
+    const { registry } = page.tab.stage.unit;
     const { state, marks } = page;
     const hooks = {
       get window() {
@@ -60,7 +60,8 @@ export class Modules {
       },
       substitute: this.substitute.bind(this),
       isMocked: (handle: number) => Boolean(page.tab.stage.unit.mocks.declared.size && this.mockOf(handle)),
-      asNode: !settings.interopDefault,
+      asNode: registry.host.asNode,
+      asBabel: registry.host.asBabel,
       extendMeta(meta: { env?: object }): void {
         meta.env &&= new Proxy(meta.env, { get: (env, name) => name !== "SSR" && Reflect.get(env, name) });
       },

@@ -44,8 +44,7 @@ interface Action {
 export function outcomeOf(tab: Tab, { step, origin, failures, before }: Action): api.Result {
   if (failures.length === 0) return { ok: true };
   const [error, ...others] = [...new Set(failures)].map((it) => (it instanceof Error ? it : new Error(String(it))));
-  for (const other of others.filter(({ message }) => message !== error.message))
-    tab.conceal(other, `${step} failed in a second way`);
+  for (const other of others) console.error(`${step} also failed with ${other.name}: ${other.message}`);
   const left = changes(before, snapshot(tab.page as Page));
   const seen = { result: false, left: left.length === 0 };
   tab.stage.atEnd(() => {

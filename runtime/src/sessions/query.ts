@@ -4,6 +4,7 @@ import { queryAllByLabelText, queryAllByRole } from "@testing-library/dom";
 import type * as api from "greenroom";
 import { collapse, describe, mayBeNamed, nameOf, roleOf } from "./describe";
 import { hiddenBy, isMuted, obstacleTo } from "./dom/visibility";
+import { submitButtonOf } from "./input";
 import { errorOf } from "./kit";
 import type { Page } from "./page";
 
@@ -77,7 +78,11 @@ export function findAll(page: Page, query: api.Query): HTMLElement[] {
 }
 
 export function findOne(page: Page, query: api.Query, verb: string): HTMLElement {
-  const all = candidates(page, query);
+  // The control that is wired to a form's handler is its button.
+  const wantsButton = verb === "click" && typeof query !== "string" && query?.handler !== undefined;
+  const all = candidates(page, query).map(
+    (it) => (wantsButton && it.localName === "form" && submitButtonOf(it as HTMLFormElement)) || it,
+  );
   let shown = all.filter((element) => !hiddenBy(element) || isFilePicker(element, verb));
   const narrow = (test: (element: HTMLElement) => boolean): void => {
     if (shown.length > 1 && shown.some(test)) shown = shown.filter(test);

@@ -60,7 +60,7 @@ export class Stage {
   async open(view: unknown, options: api.AppOptions): Promise<api.Session> {
     const tab = new Tab(this, describeView(this.unit, view, options), options, ++this.opened);
     this.tabs.push(tab);
-    const who = "as" in options ? options.as : (kit.seats.storage.getStore() ?? kit.currentNode())?.who;
+    const who = "as" in options ? options.as : (kit.seats.storage.getStore() ?? kit.seats.fallback())?.who;
     void this.clock;
     const session = new Session(tab);
     await session.start(who);

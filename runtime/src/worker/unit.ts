@@ -26,6 +26,8 @@ export class Unit {
   stage?: Stage;
   /** The global `fetch` as the environment left it. Any other is a mock. */
   environmentFetch?: unknown;
+  /** Who is signed in outside any test, as in a `beforeAll`. */
+  readonly seat = { who: null as unknown };
   spies?: Spies;
   jest?: JestState;
   isCollecting = true;

@@ -1,7 +1,7 @@
 // State and handlers, by the names that the source gives them.
 import { basename } from "node:path";
 import { type Binding, BindingKind as Kind } from "../../loader/bindings";
-import { errorOf } from "../kit";
+import { errorOf, kit } from "../kit";
 import type { Page } from "../page";
 import { copy, isHandler, unwrap } from "./values";
 
@@ -65,7 +65,7 @@ export class State {
   /** `current` gives the tab's page at the time of each read, since a reload replaces it. */
   reader(owner: string | undefined, current: () => Page): Record<string, unknown> {
     const all = (): Named[] => current().state.all(owner);
-    const read = (name: string): unknown => valueOf(choose(all(), name, "state"));
+    const read = (name: string): unknown => valueOf(current().state.find(all(), name, "state"));
     const names = (): string[] => {
       const state = all().filter((named) => isState(named) && !isHandler(attempt(named.get)));
       return [...new Set(state.map(({ name }) => name))].filter((name) => best(state, name).length === 1);
@@ -91,7 +91,7 @@ export class State {
 
   handler(name: string): (...values: unknown[]) => unknown {
     const functions = this.all().filter((named) => isHandler(attempt(named.get)));
-    return choose(functions, name, "handler").get() as () => unknown;
+    return this.find(functions, name, "handler").get() as () => unknown;
   }
 
   snapshot(): Map<unknown, Map<string, unknown>> {
@@ -105,6 +105,14 @@ export class State {
       values.set(named.name, values.has(named.name) ? [values.get(named.name), value] : value);
     }
     return owners;
+  }
+
+  private find(all: Named[], name: string, what: "state" | "handler"): Named {
+    // No probe shows that a module's constant was looked for, so such an answer rests on the modules' whole text.
+    if (best(all, name).every((named) => named.isModule && !isState(named)))
+      for (const { code, declared } of this.page.modules.registry.instances.values())
+        if (declared) kit.reading("content", code?.id.split("?")[0]);
+    return choose(all, name, what);
   }
 
   private all(wanted?: string, only?: Kind): Named[] {

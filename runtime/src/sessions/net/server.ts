@@ -70,15 +70,19 @@ export class Server {
     activity.unanswered.add(entry);
     activity.holdHandles();
     activity.releaseHandles();
-    const fail = (error: unknown): void => void (request.signal.aborted || tab.fail(error));
     try {
-      const handler = await (this.handler ??= this.configured("server").then(handlerOf));
+      const handler = await (this.handler ??= this.configured("server").then(handlerOf)).catch((error: unknown) => {
+        // The app may swallow a failed request, but the test must hear that its server did not start.
+        tab.fail(error);
+        throw error;
+      });
       const response = await this.onward.run(undefined as never, () => kit.withSession(who, () => handler(request)));
       if (typeof response?.status === "number") return response;
       throw errorOf({ message: `the server gave no Response for ${entry.what}` });
     } catch (error) {
-      // A host would answer so. The test must hear of it all the same.
-      fail(error);
+      if (request.signal.aborted) throw error;
+      this.stage.step(`the server threw for ${entry.what}: ${String(error)}`);
+      console.error(`the server threw for ${entry.what}:`, String(error));
       return new Response("Internal Server Error", { status: 500 });
     } finally {
       activity.unanswered.delete(entry);
