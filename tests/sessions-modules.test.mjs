@@ -6,7 +6,7 @@ import { API, failsWith, site } from "./support/sessions.mjs";
 const ROUTERS = {
   "React Router": `
     import { createBrowserRouter, Link, RouterProvider, useParams } from "react-router";
-    const Order = () => <h1>Order {useParams().id}</h1>;
+    const Order = () => <h1>Order {BigInt(useParams().id)}</h1>;
     const router = createBrowserRouter([
       { path: "/", element: <Link to="/orders/1">First</Link> },
       { path: "/orders/:id", lazy: async () => ({ Component: Order }) },
@@ -17,7 +17,7 @@ const ROUTERS = {
     const home = createRoute({ getParentRoute: () => root, path: "/", component: () => <Link to="/orders/1">First</Link> });
     const order = createRoute({
       getParentRoute: () => root, path: "/orders/$id", loader: async ({ params }) => params.id,
-      component: () => <h1>Order {order.useLoaderData()}</h1>,
+      component: () => <h1>Order {BigInt(order.useLoaderData())}</h1>,
     });
     const router = createRouter({ routeTree: root.addChildren([home, order]) });`,
 };
@@ -38,7 +38,9 @@ for (const [name, router] of Object.entries(ROUTERS)) {
   test(name, (t) => {
     const main = `import { createRoot } from "react-dom/client"; ${router}
       createRoot(document.getElementById("root")).render(<RouterProvider router={router} />);`;
-    site(t, { "index.html": INDEX, "main.tsx": main, "routes.test.ts": ROUTES }).green(1, ["--no-server"]);
+    const routes = `${ROUTES} test("broken", async () => { await app("/orders/none"); });`;
+    const app = site(t, { "index.html": INDEX, "main.tsx": main, "routes.test.ts": routes });
+    failsWith(app, { broken: /a view threw.*BigInt/ }, 1);
   });
 }
 

@@ -110,7 +110,10 @@ test("requests reach a fetch handler, as the person who is signed in", (t) => {
         mocks.listen({ onUnhandledRequest: "bypass" });
         for (const url of ["https://rates.invalid/today", "/me", "/who"]) await s.call("get", url);
         await refused("https://rates.invalid/tomorrow");
-        equal(log, ["1.1", "mocked", "nobody"]);
+        mocks.close();
+        mocks.listen({ onUnhandledRequest: "error" });
+        await s.call("get", "/who");
+        equal(log, ["1.1", "mocked", "nobody", "nobody"]);
       });`,
   }).green(8, ["--no-server"]);
 });

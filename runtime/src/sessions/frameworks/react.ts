@@ -40,6 +40,23 @@ interface React {
   >;
 }
 
+interface Catcher {
+  props: { component?: { type?: { name?: string } }; errorComponent?: { name: string } };
+}
+
+interface RootOptions {
+  onCaughtError?(error: unknown, info: { errorBoundary?: Catcher }): void;
+}
+
+/** React Router and TanStack Router catch errors unasked. An app that gave them nothing to show has handled none. */
+function isRoutersDefault(boundary: Catcher | undefined): boolean {
+  const { component, errorComponent } = boundary?.props ?? {};
+  const isTanStacks = boundary !== undefined && "getResetKey" in boundary.props;
+  return isTanStacks
+    ? (errorComponent?.name ?? "ErrorComponent") === "ErrorComponent"
+    : component?.type?.name === "DefaultErrorComponent";
+}
+
 export function adaptReact(page: Page, client: Client, id: string): Omit<Framework, "entry"> {
   const react = page.modules.require<React>("react", id);
   const [roots, keys] = [new Set<Root>(), new WeakMap<Fiber, object>()];
@@ -66,11 +83,19 @@ export function adaptReact(page: Page, client: Client, id: string): Omit<Framewo
     roots.add(root);
     return Object.assign(root, { render: (element: unknown) => render(guard(element)) });
   };
+  const watching = (options: RootOptions = {}): RootOptions => ({
+    ...options,
+    onCaughtError(error, info) {
+      if (isRoutersDefault(info.errorBoundary)) page.tab.conceal(error);
+      if (options.onCaughtError) options.onCaughtError(error, info);
+      else if (!(info.errorBoundary instanceof Boundary)) console.error(`an error boundary caught ${String(error)}`);
+    },
+  });
   const { createRoot, hydrateRoot } = client;
   define(client, {
-    createRoot: (container: Element, options?: object) => track(createRoot(container, options)),
+    createRoot: (container: Element, options?: object) => track(createRoot(container, watching(options))),
     hydrateRoot: (container: Element, element: unknown, options?: object) =>
-      track(hydrateRoot(container, guard(element), options)),
+      track(hydrateRoot(container, guard(element), watching(options))),
   });
 
   /** A component has two fibers by turns. The other's render counts if this one was only copied from it. */

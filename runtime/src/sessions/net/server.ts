@@ -35,7 +35,14 @@ export class Server {
     if (globalThis.fetch === this.stage.unit.environmentFetch) return deliver(request);
     // MSW takes a handler's relative path from the page's address.
     if (!("location" in globalThis)) define(globalThis, { location: new URL(ORIGIN) });
-    return this.onward.run(deliver, () => globalThis.fetch(request));
+    const isServed = this.isConfigured && request.url.startsWith(`${ORIGIN}/`);
+    const mocked = async (): Promise<Response> => globalThis.fetch(isServed ? request.clone() : request);
+    // MSW may be told to refuse what it has no handler for, but the app's own server is a handler too.
+    return this.onward
+      .run(deliver, mocked)
+      .catch((error: Error) =>
+        isServed && error.message?.includes("onUnhandledRequest") ? deliver(request) : Promise.reject(error),
+      );
   }
 
   close(): void {
