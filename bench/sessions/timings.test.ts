@@ -1,17 +1,23 @@
 // Times a warm session in the booking example, and prints the samples for `sessions.mjs`.
-import { app, assert, clock, test } from "greenroom";
+import { app, assert, clock, type Result, type Session, test } from "greenroom";
 import { member, pottery } from "./test/rows";
 
 const [WARM_UP, SAMPLES] = [30, 100];
 // The test's clock stands still, and this one is taken before it starts.
 const realNow = process.hrtime.bigint;
 
-async function sample(name: string, work: (turn: number) => Promise<unknown>): Promise<void> {
+/** `after` is not timed. */
+async function sample<T>(
+  name: string,
+  work: (turn: number) => Promise<T>,
+  after: (result: T) => unknown,
+): Promise<void> {
   const times: number[] = [];
   for (let turn = 0; turn < WARM_UP + SAMPLES; turn++) {
     const started = realNow();
-    await work(turn);
+    const result = await work(turn);
     times.push(Number(realNow() - started) / 1e6);
+    await after(result);
   }
   console.log(`timing ${JSON.stringify([name, times.slice(WARM_UP)])}`);
 }
@@ -21,15 +27,11 @@ test("timings", { timeout: 120_000 }, async () => {
   await pottery(2);
   const as = await member("potter");
   const [form, classes] = [await app("/sign-in"), await app("/", { as })];
-  await sample("A click that changes state", (turn) =>
-    form.click({ name: turn % 2 ? "I have an account" : "I am new here" }),
-  );
-  await sample("A click that makes three requests", (turn) =>
-    classes.click({ name: turn % 2 ? "Cancel my place" : "Book a place" }),
-  );
-  await sample("Opening the app, signed in, and closing it", async () => {
-    const s = await app("/", { as });
-    assert(s.html().includes("Book a place"));
-    await s.dispose();
-  });
+  const succeeded = ({ ok }: Result) => assert(ok);
+  const toggle = (turn: number) => form.click({ name: turn % 2 ? "I have an account" : "I am new here" });
+  const book = (turn: number) => classes.click({ name: turn % 2 ? "Cancel my place" : "Book a place" });
+  const close = (s: Session) => (assert(s.html().includes("Book a place")), s.dispose());
+  await sample("A click that changes state", toggle, succeeded);
+  await sample("A click that makes three requests", book, succeeded);
+  await sample("Opening the app, signed in", () => app("/", { as }), close);
 });
