@@ -1,5 +1,5 @@
 // Bundles the runtime into dist/. Libraries get bundles of their own, so that a worker loads only those it needs.
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -9,6 +9,7 @@ const libraries = readdirSync(at("src/libraries")).map((file) => [
   at(`src/libraries/${file}`),
 ]);
 
+rmSync(at("dist"), { recursive: true, force: true });
 await build({
   entryPoints: {
     boot: at("src/boot/main.ts"),
