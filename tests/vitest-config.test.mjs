@@ -33,7 +33,7 @@ test("an edit to a file that a plugin read is noticed", (t) => {
     "a.test.ts": 'import motto from "virtual:motto"; test("motto", () => expect(motto).toBe("old"));',
   });
   app.green(1, ONCE);
-  assert.deepEqual(app.green(1, ONCE).ran, []);
+  assert.deepEqual(app.green(1, ONCE, { OLDPWD: "/elsewhere", UNREAD: "1" }).ran, []);
   app.write({ "motto.txt": "new" });
   assert.deepEqual(app.test(ONCE).verdicts, { motto: "failed" });
 });

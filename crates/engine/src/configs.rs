@@ -120,7 +120,9 @@ impl Evaluator for Configs {
         let evaluated: Evaluated =
             serde_json::from_str(&stored.json).map_err(|error| Failure::new("InternalError", error.to_string()))?;
         // What plugins do is not in the data, so there all that went into making them counts.
-        let fingerprint = hash_of((&stored.json, evaluated.plugins.then_some((&stored.facts, &stored.env))));
+        // Which absent paths Vite has tried by the time that it answers is a matter of timing.
+        let present: Vec<_> = stored.facts.iter().filter(|fact| fact.hash != greenroom_disk::ABSENT).collect();
+        let fingerprint = hash_of((&stored.json, evaluated.plugins.then_some((present, &stored.env))));
         let evaluation = Arc::new(Evaluation { evaluated, fingerprint });
         self.known.insert(source.clone(), (stored, evaluation.clone(), Arc::new(host)));
         Ok(evaluation)

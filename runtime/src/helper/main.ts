@@ -75,7 +75,15 @@ async function serve(): Promise<never> {
   }
 }
 
-watchEnv();
+/** Vite copies the whole environment as it starts. If that counted, a `cd` in the shell would make every result stale. */
+function isVitesOwn(name?: string): boolean {
+  if (name?.startsWith("VITE_") || name === "NODE_ENV") return false;
+  const files = callSites(isVitesOwn, 24).map((site) => site.getFileName() ?? "");
+  const callers = files.filter((file) => file.includes("/") && !file.startsWith("node:") && !isRuntimeFile(file));
+  return callers.length > 0 && callers.every((file) => /\/node_modules\/(vite|rolldown|rollup|esbuild)\//.test(file));
+}
+
+watchEnv(isVitesOwn);
 watchFiles("kind");
 // Build tools start processes of their own. What counts is a command that the project's configuration runs.
 for (const name of ["execSync", "execFileSync", "spawnSync"]) {

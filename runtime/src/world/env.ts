@@ -23,14 +23,16 @@ function change(name: string | symbol, value: string | undefined): boolean {
   return true;
 }
 
+let isIncidental = (_name?: string): boolean => false;
+
 function note(name: string | symbol): void {
-  if (typeof name === "string" && !changed.has(name)) seen.env.add(name);
+  if (typeof name === "string" && !changed.has(name) && !seen.env.has(name) && !isIncidental(name)) seen.env.add(name);
 }
 
 const env: Variables = new Proxy(values, {
   get: (_, name: string) => (note(name), values[name]),
   has: (_, name) => (seen.envNames || note(name), name in values),
-  ownKeys: () => ((seen.envNames = true), Reflect.ownKeys(values)),
+  ownKeys: () => ((seen.envNames ||= !isIncidental()), Reflect.ownKeys(values)),
   // Listing the names asks for each descriptor, which does not yet make the code depend on each value.
   getOwnPropertyDescriptor: (_, name) => (seen.envNames || note(name), Reflect.getOwnPropertyDescriptor(values, name)),
   set: (_, name, value) => change(name, String(value)),
@@ -38,7 +40,9 @@ const env: Variables = new Proxy(values, {
   deleteProperty: (_, name) => change(name, undefined),
 });
 
-export function watchEnv(): void {
+/** `excuses` may say that a read, of one variable or of the list of names, cannot reach any result. */
+export function watchEnv(excuses = isIncidental): void {
+  isIncidental = excuses;
   process.env = env;
 }
 
