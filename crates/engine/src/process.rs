@@ -23,7 +23,8 @@ use crate::install::Node;
 use crate::os;
 
 /// V8 would drop the compiled form of code that one file does not use, and collect garbage far too often.
-const NODE_FLAGS: [&str; 3] = ["--no-flush-bytecode", "--min-semi-space-size=16", "--max-semi-space-size=32"];
+const NODE_FLAGS: [&str; 4] =
+    ["--no-flush-bytecode", "--min-semi-space-size=16", "--max-semi-space-size=32", "--initial-old-space-size=256"];
 const CODE: Shelf = Shelf { name: "code", days: 90 };
 const LOG_LIMIT: u64 = 64 << 10;
 
