@@ -92,7 +92,7 @@ test("a cache that is damaged, deleted or cannot be written costs time and nothi
         fs.readFileSync(file).map((byte, index) => (index % 97 === 60 ? ~byte : byte)),
       ),
     ),
-    () => fs.rmSync(cache, { recursive: true }),
+    () => fs.renameSync(cache, `${app.root}-cache`),
     // Writing to this device fails as it does on a full disk.
     eachFile((file) => (fs.rmSync(file), fs.symlinkSync("/dev/full", file))),
   ];
@@ -100,6 +100,8 @@ test("a cache that is damaged, deleted or cannot be written costs time and nothi
     app.write({ "value.ts": `export const value = () => ${round * 2};` });
     app.green(1);
     if (round % 2) app.command(["stop"]);
+    // The server answers this only once it has finished writing.
+    else app.command(["status"]);
     harm();
     app.green(1);
     app.edit("value.ts", ";", " + 1;");
@@ -111,7 +113,8 @@ test("a cache that is damaged, deleted or cannot be written costs time and nothi
 test("it leaves when its project is deleted", async (t) => {
   const app = project(t, FILES);
   app.green(1);
-  fs.rmSync(app.root, { recursive: true });
+  // In one step, since the server may still be writing its cache.
+  fs.renameSync(app.root, `${app.root}-gone`);
   await until("it has gone", () => !serverOf(app));
   fs.mkdirSync(app.root);
 });
