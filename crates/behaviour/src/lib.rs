@@ -1,0 +1,1 @@
+//! The static model of an app.

@@ -1,0 +1,1 @@
+//! Styles and boxes for a DOM tree.
