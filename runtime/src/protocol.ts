@@ -136,7 +136,7 @@ nodeInterop: boolean,
  */
 probes: [string, number] | null, codeLength: number, };
 export type Lookup<M> = { "resolve": { from: M, importer: string | null, specifier: string, how: How, } } | { "packageMocks": { from: M, } } | { "mock": { from: M, specifier: string, } } | { "glob": { from: M, patterns: Array<string>, base: string | null, query: string, } };
-export type Message = { "kind": "load", module: number, } | { "kind": "recheck", module: number, } | { "kind": "find", lookup: Lookup<number>, } | { "kind": "locate", module: number, line: number, column: number, } | { "kind": "reading", aspect: Aspect, path: string, } | { "kind": "collected", units: Array<number>, } | { "kind": "unitStarted", unit: number, } | { "kind": "testStarted", key: string, title: string, } | { "kind": "testEnded", key: string, } | { "kind": "deadline", ms: number | null, } | { "kind": "printed", key: string | null, output: Output, } | { "kind": "unitEnded" } & UnitReport | { "kind": "done", retire: boolean, } | { "kind": "helped", answer: Answer<JsonValue>, seen: Seen, } | { "kind": "code", module: number, };
+export type Message = { "kind": "load", module: number, } | { "kind": "recheck", module: number, } | { "kind": "find", lookup: Lookup<number>, } | { "kind": "locate", module: number, line: number, column: number, } | { "kind": "reading", aspect: Aspect, path: string, } | { "kind": "layout" } & LayoutRequest | { "kind": "closeLayout", document: number, } | { "kind": "collected", units: Array<number>, } | { "kind": "unitStarted", unit: number, } | { "kind": "testStarted", key: string, title: string, } | { "kind": "testEnded", key: string, } | { "kind": "deadline", ms: number | null, } | { "kind": "printed", key: string | null, output: Output, } | { "kind": "unitEnded" } & UnitReport | { "kind": "done", retire: boolean, } | { "kind": "helped", answer: Answer<JsonValue>, seen: Seen, } | { "kind": "code", module: number, };
 export type Observed = { 
 /**
  * The modules that were evaluated.
@@ -245,4 +245,40 @@ export type UnitReport = {
  * Each result with its key. Frames are still in compiled code.
  */
 tests: Array<[string, TestResult]>, failures: Array<Failure>, snapshots: SnapshotCounts, observed: Observed, };
+export type Change = { "element": [number, string, Array<[string, string]>] } | { "foreign": [number, string, string, Array<[string, string]>] } | { "text": [number, string] } | { "attribute": [number, string, string | null] } | { "children": [number, Array<number>] } | { "state": [number, ElementState, boolean] } | { "value": [number, string] } | { "scroll": [number, number, number] } | { "viewport": [number, number] } | { "base": { url: string, quirks: boolean, } } | { "define": [number, string] } | { "sheets": Array<Sheet> } | { "resource": [string, number | null] } | { "unreachable": string };
+export type ElementState = "checked" | "indeterminate" | "focus" | "focusVisible" | "hover" | "active" | "target" | "modal" | "popoverOpen" | "invalid" | "edited" | "defined" | "shadowHost";
+export type Finding = { "rect": Rect | null } | { "rects": Array<Rect> } | { "number": number } | { "node": number | null } | { "nodes": Array<number> } | { "texts": Array<string> } | { "flag": boolean } | { "reach": Reach } | { "overflow": Array<[number, number]> } | { "scrolls": Array<[number, number, number]> };
+export type LayoutAnswer = { "found": Finding } | { "needs": Array<string> } | { "notModelled": NotModelled } | { "broken": string };
+export type LayoutRequest = { 
+/**
+ * Chosen by the worker. The first request that names a document opens it, empty, at 1280 by 800.
+ */
+document: number, changes: Array<Change>, question: Question, };
+export type Metric = "offsetParent" | "offsetLeft" | "offsetTop" | "offsetWidth" | "offsetHeight" | "clientLeft" | "clientTop" | "clientWidth" | "clientHeight" | "scrollLeft" | "scrollTop" | "scrollWidth" | "scrollHeight" | "contentWidth" | "contentHeight" | "borderWidth" | "borderHeight";
+export type NotModelled = { node: number, 
+/**
+ * Such as `column-count`, or `font-family` for a glyph that no font has.
+ */
+property: string, 
+/**
+ * Completes "greenroom does not model …".
+ */
+what: string, };
+export type Question = { "box": number } | { "rects": number } | { "boxes": Array<number> } | { "metric": [number, Metric] } | { "style": [number, string | null, Array<string>] } | "properties" | { "visible": number } | { "elementsAt": [number, number] } | { "reach": number } | "overflow" | { "intersection": [number, number, [number, number, number, number]] } | { "scrollIntoView": [number, ScrollAlignment, ScrollAlignment] } | { "media": string } | { "supports": string } | { "picture": Array<number> };
+export type Reach = { "kind": "clear" } | { "kind": "hidden", by: number, } | { "kind": "covered", by: number, } | { "kind": "clipped", by: number, } | { "kind": "inert", by: number, };
+export type Rect = { x: number, y: number, width: number, height: number, };
+export type ScrollAlignment = "start" | "center" | "end" | "nearest";
+export type Sheet = { 
+/**
+ * A number that `Change::Define` gave.
+ */
+text: number, 
+/**
+ * What its `url()`s and `@import`s are relative to.
+ */
+url: string, 
+/**
+ * The `media` attribute, or empty.
+ */
+media: string, };
 export type AppModules = { server: string | null, session: string | null, wrapper: string | null, };

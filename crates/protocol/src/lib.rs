@@ -3,6 +3,7 @@
 
 mod events;
 mod helper;
+mod layout;
 mod requests;
 mod results;
 mod settings;
@@ -10,6 +11,7 @@ mod worker;
 
 pub use events::*;
 pub use helper::*;
+pub use layout::*;
 pub use requests::*;
 pub use results::*;
 pub use settings::*;

@@ -115,6 +115,12 @@ pub enum Message {
         aspect: Aspect,
         path: String,
     },
+    /// Answered with a `LayoutAnswer`. The raw bytes are those of its `Change::Resource`s.
+    Layout(Box<crate::LayoutRequest>),
+    /// A session has ended. It is not answered.
+    CloseLayout {
+        document: u32,
+    },
     /// The file was imported, and has these units.
     Collected {
         units: Vec<UnitId>,

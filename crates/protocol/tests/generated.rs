@@ -14,6 +14,8 @@ fn typescript_types_are_fresh() {
         serde_json::Value, Answer<()>, Aspect, Command, ConfigKind, ConfigSource, Context, Dialect, Effect, Environment,
         EnvironmentKind, Evaluated, Failure, Format, Found, Frame, How, Job, Loaded, Lookup<()>, Message, Observed,
         Output, PluginOutput, Prepared, Seen, Settings, SnapshotCounts, Status, Stream, Task, TestResult, UnitReport,
+        Change, ElementState, Finding, LayoutAnswer, LayoutRequest, Metric, NotModelled, Question, Reach, Rect,
+        ScrollAlignment, Sheet,
         AppModules
     );
     let expected = format!("// Generated from crates/protocol. Do not edit.\n\n{declarations}");
