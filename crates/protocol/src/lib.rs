@@ -1,6 +1,7 @@
 //! The data that crosses a boundary: engine to worker, and engine to every view of a run.
 //! Never does I/O. The runtime's TypeScript types are generated from these.
 
+mod check;
 mod events;
 mod helper;
 mod layout;
@@ -9,6 +10,7 @@ mod results;
 mod settings;
 mod worker;
 
+pub use check::*;
 pub use events::*;
 pub use helper::*;
 pub use layout::*;
