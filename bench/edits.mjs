@@ -10,6 +10,7 @@ import { count, differences, greenroomVerdicts } from "./lib/verdicts.mjs";
 
 const options = readOptions({ edits: 500, seed: 1 });
 const COUNTS = ["edits", "breaking", "differing", "unsteady", "hung", "tests", "rerun", "selected"];
+const REPEATS = 10;
 const findings = [];
 
 const inFull = (cwd) => unlessTimedOut(greenroomVerdicts(cwd, ["--all", "--no-server"], options));
@@ -22,6 +23,14 @@ async function incrementally(cwd) {
 }
 
 /** A test on which two full runs of the same code disagree is flaky, and says nothing about reuse. */
+async function flakyAmong(found, full, reference) {
+  const flaky = new Set();
+  for (let tries = 0; tries < REPEATS && found.some(({ name }) => !flaky.has(name)); tries++) {
+    for (const { name } of differences(full, (await inFull(reference)) ?? full)) flaky.add(name);
+  }
+  return flaky;
+}
+
 async function judge(description, incremental, full, reference, totals) {
   if (!incremental || !full) {
     const hung = [!incremental && "the incremental run", !full && "the full run"].filter(Boolean);
@@ -31,7 +40,7 @@ async function judge(description, incremental, full, reference, totals) {
   }
   const found = differences(full, incremental);
   if (found.length === 0) return;
-  const flaky = new Set(differences(full, (await inFull(reference)) ?? full).map(({ name }) => name));
+  const flaky = await flakyAmong(found, full, reference);
   totals[found.every(({ name }) => flaky.has(name)) ? "unsteady" : "differing"]++;
   for (const { name, expected, actual } of found) {
     const how = flaky.has(name) ? "flaky" : incremental.tests.get(name)?.reused ? "reused" : "not reused";

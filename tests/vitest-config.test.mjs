@@ -76,3 +76,24 @@ test("a project on Vitest 5 gets that version's rules", (t) => {
   app.edit("vitest.config.ts", "globals", "fromALaterRelease");
   assert.match(app.test(ONCE).messages, /`test\.fromALaterRelease` is not a setting that greenroom knows/);
 });
+
+test("a save of a Vue component is seen in all its parts, by the same plugins", (t) => {
+  const app = project(t, {
+    "vite.config.ts": `
+      import vue from "@vitejs/plugin-vue";
+      const id = { name: "id", transform: (text, id) => (id.endsWith(".vue") ? text.replace("PID", process.pid) : null) };
+      export default { plugins: [vue(), id], test: { globals: true, css: true, environment: "jsdom" } };`,
+    "Note.vue": `<script lang="tsx">export default { name: "one" }</script>
+      <template><p>PID</p></template><style>p { width: 1px }</style>`,
+    "a.test.ts": `
+      import { mount } from "@vue/test-utils";
+      import Note from "./Note.vue";
+      test([Note.name, document.querySelector("style").textContent.match(/\\dpx/), mount(Note).text()].join(" "), () => {});`,
+  });
+  const [[first]] = Object.entries(app.green(1).verdicts);
+  const [, pid] = /^one 1px (\d+)$/.exec(first);
+  app.edit("Note.vue", "1px", "2px");
+  assert.deepEqual(app.green(1).ran, [`one 2px ${pid}`]);
+  app.edit("Note.vue", "one", "two");
+  assert.deepEqual(app.green(1).ran, [`two 2px ${pid}`]);
+});

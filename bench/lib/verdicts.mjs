@@ -31,8 +31,9 @@ export async function runForVerdicts(cwd, command, options) {
   return { ms, tests, outside };
 }
 
-export function greenroomVerdicts(cwd, flags, options) {
-  return runForVerdicts(cwd, greenroom(...flags, "--reporter", "json", "--outputFile", reportFile(cwd)), options);
+export function greenroomVerdicts(cwd, flags, options, env) {
+  const command = greenroom(...flags, "--reporter", "json", "--outputFile", reportFile(cwd));
+  return runForVerdicts(cwd, { ...command, env }, options);
 }
 
 /** Every test, file or run on which two reports disagree, as `{ name, expected, actual }`. */

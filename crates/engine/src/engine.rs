@@ -34,9 +34,9 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(root: PathBuf, install: &Install, node: Node) -> Self {
+    pub fn new(root: PathBuf, install: &Install, node: Node, records: bool) -> Self {
         let cache = Cache::new(root.join(".greenroom/cache"), install.build);
-        let modules = Arc::new(Modules::new(Arc::new(Disk::default()), cache.clone()));
+        let modules = Arc::new(Modules::new(Arc::new(Disk::default()), cache.clone(), records));
         let text = root.to_string_lossy().into_owned();
         let conditions = ["node", "module-sync", "node-addons"].map(str::to_owned).to_vec();
         let rules = Rules {

@@ -105,7 +105,7 @@ impl Attempt<'_> {
             ..self.blank(unit)
         };
         record.places = record.frames_mut().map(|frame| worker.locate(frame)).collect();
-        if observed.filtered {
+        if observed.filtered || !self.engine.launcher.modules.has_probes {
             return Outcome::Partial(Arc::new(record));
         }
         let paths = reads

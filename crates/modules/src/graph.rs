@@ -14,6 +14,8 @@ use crate::{Foreign, Module, Plugins, Rules};
 
 pub struct Modules {
     pub(crate) cache: Cache,
+    /// Whether the project's functions note that they ran.
+    pub has_probes: bool,
     pub(crate) witness: Witness,
     pub(crate) resolver: Resolver,
     /// Rises whenever an import may have come to mean another file.
@@ -47,10 +49,11 @@ impl Graph {
 }
 
 impl Modules {
-    pub fn new(disk: Arc<Disk>, cache: Cache) -> Self {
+    pub fn new(disk: Arc<Disk>, cache: Cache, has_probes: bool) -> Self {
         let witness = Witness::over(disk);
         Self {
             cache,
+            has_probes,
             resolver: base_resolver(witness.clone()),
             witness,
             layout: AtomicU64::new(0),

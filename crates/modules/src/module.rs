@@ -246,7 +246,7 @@ impl Modules {
             // Imports are hoisted, and at the end they move no line.
             input.source.extend(["\n;", imports]);
         }
-        if is_own && is_code && rules.dialect.is_some() {
+        if is_own && is_code && rules.dialect.is_some() && self.has_probes {
             input.probes = Some(format!("__gr_h{:x}", hash_of((id, rules.page)) >> 16));
         }
         Ok(input)

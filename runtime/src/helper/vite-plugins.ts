@@ -2,7 +2,7 @@
 import { relative } from "node:path";
 import { errorOf } from "../failure";
 import type { PluginOutput } from "../protocol";
-import { reading } from "../world/files";
+import { reading, readingAgain } from "../world/files";
 import { importFile, mergeConfig } from "./modules";
 import { packageFolder } from "./packages";
 import { isStock } from "./stock-plugins";
@@ -23,6 +23,7 @@ interface Plugin {
 interface Container {
   buildStart(options: object): Promise<void>;
   resolveId(specifier: string, importer: string, options: object): Promise<{ id: string } | null>;
+  watchChange?(id: string, change: { event: "update" }): Promise<void>;
   load(id: string, options: object): Promise<Result>;
   transform(code: string, id: string, options: object): Promise<{ code: string; map?: { mappings?: string } | null }>;
 }
@@ -68,6 +69,8 @@ export class PluginHost {
   /** Whether one of the project's plugins has answered since this was last cleared. */
   private wasTouched = false;
   private readonly started = new Set<Container>();
+  /** Each file as the plugins last saw it. */
+  private readonly sources = new Map<string, string>();
 
   /** Gives nothing for a configuration that has no need of Vite. */
   static async open(config: ViteConfig, root: string): Promise<PluginHost | undefined> {
@@ -197,7 +200,26 @@ export class PluginHost {
     return this.wasTouched && resolved ? resolved.id : null;
   }
 
+  /**
+   * Vue's plugin reads the very file that it is given. If that counted as a read, each save of a component would
+   * cost a new helper. So the plugins are told of the change instead, as under Vite's own server.
+   */
   async transform(id: string, source: string | null, web: boolean): Promise<PluginOutput | null> {
+    const [path] = id.split("?");
+    if (source === null) return this.run(id, source, web);
+    return readingAgain(path, source, async () => {
+      const before = this.sources.get(path);
+      this.sources.set(path, source);
+      if (before !== undefined && before !== source) {
+        await (await this.container(web)).watchChange?.(path, { event: "update" });
+        // A part of a file, such as one of its style blocks, is cut from what the plugin last saw of the whole.
+        if (id !== path) await this.run(path, source, web).catch(() => {});
+      }
+      return this.run(id, source, web);
+    });
+  }
+
+  private async run(id: string, source: string | null, web: boolean): Promise<PluginOutput | null> {
     const container = await this.container(web);
     const loaded = await container.load(id, { ssr: !web });
     const text = typeof loaded === "string" ? loaded : (loaded?.code ?? source);

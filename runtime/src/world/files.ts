@@ -50,6 +50,20 @@ export function reading(aspect: Aspect, target: unknown): void {
   else ask({ kind: "reading", aspect, path: file });
 }
 
+/** Runs `work`, for which reading the file is no news, since the engine has just given it as `text`. */
+export async function readingAgain<T>(file: string, text: string, work: () => Promise<T>): Promise<T> {
+  const key = `content${file}`;
+  if (seen.reads.has(key)) return work();
+  seen.reads.add(key);
+  try {
+    return await work();
+  } finally {
+    seen.reads.delete(key);
+    if (!ownFs.existsSync(file) || new TextDecoder().decode(ownFs.readFileSync(file)) !== text)
+      reading("content", file);
+  }
+}
+
 function readingTree(target: unknown, withContent: boolean): void {
   const file = absolute(target);
   if (!file) return;
