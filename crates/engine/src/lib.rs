@@ -17,5 +17,6 @@ mod schedule;
 mod server;
 mod setup;
 mod site;
+pub mod types;
 
 pub use server::{Canceller, Client, serve};
