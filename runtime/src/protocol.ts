@@ -18,7 +18,7 @@ export type Context = { settings: Settings, env: { [key in string]: string }, ci
 /**
  * An empty module in the graph that sessions run, from which the rest of that graph is found.
  */
-page: number, updateSnapshots: boolean, namePattern: string | null, 
+page: number, level: Level, updateSnapshots: boolean, namePattern: string | null, 
 /**
  * In a run that a save started: the only hosts that tests may reach.
  */
@@ -282,3 +282,4 @@ url: string,
  */
 media: string, };
 export type AppModules = { server: string | null, session: string | null, wrapper: string | null, };
+export type Level = "source" | "compiled" | "served";

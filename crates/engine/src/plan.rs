@@ -125,8 +125,8 @@ impl Engine {
         let named: Vec<_> =
             names.map(|name| site.named(&self.launcher, &site.graphs[0], name).map(|it| it.key_hash).ok()).collect();
         let provided = serde_json::to_string(&settings.provided).unwrap_or_default();
-        let fingerprint =
-            hash_of((project.fingerprint, self.launcher.node.identity, caller.is_ci(), run.retry, provided, named));
+        let flags = (caller.is_ci(), run.retry, run.level);
+        let fingerprint = hash_of((project.fingerprint, self.launcher.node.identity, flags, provided, named));
         let context = Context {
             settings,
             env,
@@ -134,6 +134,7 @@ impl Engine {
             setup_files: Vec::new(),
             serializers: Vec::new(),
             page: site.page.handle,
+            level: run.level,
             update_snapshots: run.update_snapshots,
             name_pattern: run.name_pattern.clone().or(project.name_pattern.clone()),
             sandbox: run.on_save.then(|| self.auto_run.allow.clone()),

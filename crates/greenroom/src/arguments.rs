@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use greenroom_protocol::{Reuse, Run};
+use greenroom_protocol::{Level, Reuse, Run};
 use greenroom_report::Format;
 
 /// A test engine for TypeScript web apps. It runs Vitest and Jest suites as they are.
@@ -104,6 +104,7 @@ impl Test {
             workers: self.workers.map(usize::from),
             bail: self.bail,
             retry: self.retry,
+            level: Level::Source,
         }
     }
 }

@@ -67,7 +67,7 @@ pub struct BaselineReport {
     /// How many changes this check has written to the baseline.
     pub accepted: u32,
     /// Those in files that were not edited come first.
-    pub changed: Vec<Change>,
+    pub changed: Vec<BaselineChange>,
     pub handlers: u32,
     /// How many of the handlers have no opaque term.
     pub understood: u32,
@@ -110,7 +110,7 @@ impl EntryKind {
 
 /// One entry of the baseline that the source no longer gives, or a new one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Change {
+pub struct BaselineChange {
     /// Stands for the entry and both of its texts, so that what is accepted is what was shown.
     pub id: u64,
     pub kind: EntryKind,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::{Event, Failure, FileResult};
 
@@ -52,6 +53,19 @@ pub struct Run {
     pub workers: Option<usize>,
     pub bail: Option<u32>,
     pub retry: Option<u32>,
+    pub level: Level,
+}
+
+/// What the apps that tests open are made of, and so what a pass is evidence of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    #[default]
+    Source,
+    /// Production builds by the project's own Vite.
+    Compiled,
+    /// The same, each also in a real browser.
+    Served,
 }
 
 /// Which of the results that still hold are reported in place of running their tests.

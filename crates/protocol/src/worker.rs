@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Failure, Output, Settings, SnapshotCounts, Task, TestResult};
+use crate::{Failure, Level, Output, Settings, SnapshotCounts, Task, TestResult};
 
 /// Names a module for as long as the engine lives.
 pub type Handle = u32;
@@ -59,6 +59,7 @@ pub struct Context {
     pub serializers: Vec<Handle>,
     /// An empty module in the graph that sessions run, from which the rest of that graph is found.
     pub page: Handle,
+    pub level: Level,
     pub update_snapshots: bool,
     pub name_pattern: Option<String>,
     /// In a run that a save started: the only hosts that tests may reach.

@@ -16,7 +16,7 @@ fn typescript_types_are_fresh() {
         Output, PluginOutput, Prepared, Seen, Settings, SnapshotCounts, Status, Stream, Task, TestResult, UnitReport,
         Change, ElementState, Finding, LayoutAnswer, LayoutRequest, Metric, NotModelled, Question, Reach, Rect,
         ScrollAlignment, Sheet,
-        AppModules
+        AppModules, Level
     );
     let expected = format!("// Generated from crates/protocol. Do not edit.\n\n{declarations}");
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../runtime/src/protocol.ts");
