@@ -18,7 +18,11 @@ export type Context = { settings: Settings, env: { [key in string]: string }, ci
 /**
  * An empty module in the graph that sessions run, from which the rest of that graph is found.
  */
-page: number, level: Level, updateSnapshots: boolean, namePattern: string | null, 
+page: number, level: Level, 
+/**
+ * Whether results must carry what `--report` shows.
+ */
+evidence: boolean, updateSnapshots: boolean, namePattern: string | null, 
 /**
  * In a run that a save started: the only hosts that tests may reach.
  */
@@ -105,7 +109,7 @@ forget: Array<number> | null, environment: Environment | null,
 /**
  * Whether the file's exported functions are its tests.
  */
-functionTests: boolean, 
+functionTests: boolean, scripted: Scripted | null, 
 /**
  * Units that need not run.
  */
@@ -136,7 +140,7 @@ nodeInterop: boolean,
  */
 probes: [string, number] | null, codeLength: number, };
 export type Lookup<M> = { "resolve": { from: M, importer: string | null, specifier: string, how: How, } } | { "packageMocks": { from: M, } } | { "mock": { from: M, specifier: string, } } | { "glob": { from: M, patterns: Array<string>, base: string | null, query: string, } };
-export type Message = { "kind": "load", module: number, } | { "kind": "recheck", module: number, } | { "kind": "find", lookup: Lookup<number>, } | { "kind": "locate", module: number, line: number, column: number, } | { "kind": "reading", aspect: Aspect, path: string, } | { "kind": "layout" } & LayoutRequest | { "kind": "closeLayout", document: number, } | { "kind": "collected", units: Array<number>, } | { "kind": "unitStarted", unit: number, } | { "kind": "testStarted", key: string, title: string, } | { "kind": "testEnded", key: string, } | { "kind": "deadline", ms: number | null, } | { "kind": "printed", key: string | null, output: Output, } | { "kind": "unitEnded" } & UnitReport | { "kind": "done", retire: boolean, } | { "kind": "helped", answer: Answer<JsonValue>, seen: Seen, } | { "kind": "code", module: number, };
+export type Message = { "kind": "load", module: number, } | { "kind": "recheck", module: number, } | { "kind": "find", lookup: Lookup<number>, } | { "kind": "locate", module: number, line: number, column: number, } | { "kind": "reading", aspect: Aspect, path: string, } | { "kind": "suite", about: SuiteMessage, } | { "kind": "layout" } & LayoutRequest | { "kind": "closeLayout", document: number, } | { "kind": "collected", units: Array<number>, } | { "kind": "unitStarted", unit: number, } | { "kind": "testStarted", key: string, title: string, } | { "kind": "testEnded", key: string, } | { "kind": "deadline", ms: number | null, } | { "kind": "printed", key: string | null, output: Output, } | { "kind": "unitEnded" } & UnitReport | { "kind": "done", retire: boolean, } | { "kind": "helped", answer: Answer<JsonValue>, seen: Seen, } | { "kind": "code", module: number, };
 export type Observed = { 
 /**
  * The modules that were evaluated.
@@ -239,7 +243,11 @@ note: string | null,
 /**
  * Whether this is an earlier result that still holds.
  */
-reused: boolean, };
+reused: boolean, 
+/**
+ * What `--report` shows of it, as JSON, if the run asked for that.
+ */
+evidence: string | null, };
 export type UnitReport = { 
 /**
  * Each result with its key. Frames are still in compiled code.
@@ -281,5 +289,25 @@ url: string,
  * The `media` attribute, or empty.
  */
 media: string, };
-export type AppModules = { server: string | null, session: string | null, wrapper: string | null, };
+export type Scripted = { "suite": { json: string, units: Array<number>, view: string | null, } } | { "smoke": { view: string, } };
+export type SuiteMessage = { "vet": Array<Claim> } | "recall" | { "step": number } | { "edit": { module: number, text: string, } };
+export type Claim = { 
+/**
+ * `/absolute/path.ts#name`, or an `operationId` of the contract.
+ */
+operation: string, part: Part, 
+/**
+ * The value, as JSON.
+ */
+json: string, };
+export type Part = "operation" | "args" | "result" | "error";
+export type Verdict = { mistakes: Array<Mistake>, meaning: Meaning | null, };
+export type Mistake = { 
+/**
+ * A JSON pointer into the value.
+ */
+pointer: string, message: string, hint: string | null, };
+export type Meaning = { "kind": "function", returns: Returns, givesNull: boolean, } | { "kind": "route", method: string, paths: Array<string>, rivals: Array<string>, stream: string | null, } | { "kind": "request", sent: JsonValue, } | { "kind": "reply", status: number, mediaType: string | null, body: JsonValue, };
+export type Returns = "promise" | "value" | "iterable" | "promised-iterable" | "unsubscribe";
+export type AppModules = { server: string | null, session: string | null, wrapper: string | null, contract: string | null, };
 export type Level = "source" | "compiled" | "served";

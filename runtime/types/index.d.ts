@@ -4,6 +4,7 @@ import type * as fastCheck from "fast-check";
 import type { AppOptions, Session } from "./sessions.js";
 
 export { session } from "../server/index.js";
+export { type Answer, type Mock, mock, type MockOptions, type Refusal, type Returns } from "./mocks.js";
 export type * from "./sessions.js";
 
 export interface TestOptions {

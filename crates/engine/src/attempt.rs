@@ -17,6 +17,7 @@ use crate::engine::{Engine, now_ms};
 use crate::plan::add_known;
 use crate::process::{Process, Silence};
 use crate::records::{Outcome, Printed};
+use crate::suites::{Following, Script};
 
 /// How long a worker may take over what has no time-out of its own: importing a file, or cleaning up.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -24,9 +25,9 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub struct Attempt<'a> {
     pub engine: &'a Engine,
     pub task: &'a Task,
-    caller: &'a Caller,
+    pub caller: &'a Caller,
     slot: u32,
-    abandoned: &'a AtomicBool,
+    pub abandoned: &'a AtomicBool,
     /// All the file's units, once a worker has imported it.
     pub units: Option<Vec<UnitId>>,
     done: BTreeMap<UnitId, Outcome>,
@@ -34,6 +35,7 @@ pub struct Attempt<'a> {
     /// The tests that have had their one more try. The empty key stands for code outside any test.
     retried: FxHashSet<String>,
     snapshots: SnapshotCounts,
+    pub following: Following,
 }
 
 /// What a worker is in the middle of.
@@ -60,8 +62,10 @@ impl Progress {
 
 impl<'a> Attempt<'a> {
     pub fn new(engine: &'a Engine, task: &'a Task, caller: &'a Caller, slot: u32, abandoned: &'a AtomicBool) -> Self {
-        let (done, condemned, retried, snapshots) = Default::default();
-        Self { engine, task, caller, slot, abandoned, units: None, done, condemned, retried, snapshots }
+        let suite = task.entry.script.as_ref().and_then(Script::suite);
+        let units = suite.map(|suite| suite.units.iter().map(|(unit, _)| *unit).collect());
+        let (done, condemned, retried, snapshots, following) = Default::default();
+        Self { engine, task, caller, slot, abandoned, units, done, condemned, retried, snapshots, following }
     }
 
     /// Calls `finish` as soon as the result is known, unless the run is abandoned first.
@@ -124,6 +128,7 @@ impl<'a> Attempt<'a> {
             forget: worker.catch_up(),
             environment,
             function_tests: entry.file.function_tests,
+            scripted: entry.script.as_ref().map(Script::for_worker),
             skip_units: self.task.skip.iter().chain(self.done.keys()).copied().collect(),
             condemned: self.condemned.clone(),
         };
@@ -140,10 +145,20 @@ impl<'a> Attempt<'a> {
     ) -> Result<bool, Silence> {
         let mut deadline = Some(Instant::now() + PATIENCE);
         loop {
+            deadline = self.following.deadline.or(deadline);
             let (message, raw) = worker.receive(&mut deadline, self.abandoned)?;
             match message {
                 Message::Collected { units } => self.units = Some(units),
-                Message::UnitStarted { unit } => progress.unit = Some(unit),
+                Message::UnitStarted { unit } => {
+                    progress.unit = Some(unit);
+                    self.following.start_unit(self.task.entry.script.as_ref());
+                }
+                Message::Suite { about } => {
+                    let asked = Instant::now();
+                    self.answer_about_suite(about, worker).ok_or(Silence::Died)?;
+                    deadline = deadline.map(|deadline| deadline + asked.elapsed());
+                    self.following.deadline = self.following.deadline.map(|deadline| deadline + asked.elapsed());
+                }
                 Message::TestStarted { key, title } => _ = progress.running.insert(key, title),
                 Message::TestEnded { key } => _ = progress.running.remove(&key),
                 Message::Printed { key, output } => progress.printed.add(key, output),
@@ -163,6 +178,7 @@ impl<'a> Attempt<'a> {
                     let unit = unit.unwrap_or_default();
                     let outcome = self.outcome(unit, *report, &raw, printed, worker, started.elapsed());
                     self.done.insert(unit, outcome);
+                    self.following.start_unit(None);
                     deadline = Some(Instant::now() + PATIENCE);
                     if self.is_complete() {
                         finish(self);
@@ -205,8 +221,10 @@ impl<'a> Attempt<'a> {
             failure.message.extend(
                 progress.printed.take(Some(key)).iter().flat_map(|output| ["\nit printed: ", output.text.trim_end()]),
             );
+            self.following.blame(&mut failure);
             self.condemned.push((key.clone(), failure));
         }
+        self.following.start_unit(None);
         if culprits.is_empty() {
             self.give_up(progress.unit, failure.at(path, 1, 1), progress.printed.take(None));
         }

@@ -17,7 +17,8 @@ pub struct Task {
 
 impl Task {
     fn is_done(&self) -> bool {
-        !self.entry.standings.is_empty() && self.skip.len() == self.entry.standings.len()
+        let is_known = !self.entry.standings.is_empty() && self.skip.len() == self.entry.standings.len();
+        is_known || !self.entry.mistakes().is_empty()
     }
 }
 
@@ -66,7 +67,7 @@ impl Engine {
             Some(Staleness::Unobservable(_)) => run.on_save,
             Some(_) => false,
         };
-        holds && pattern.is_none()
+        holds && pattern.is_none() && (!run.evidence || record.tests.iter().all(|test| test.evidence.is_some()))
     }
 
     /// Longest first keeps every worker busy to the end. Someone who is watching wants likely failures first,

@@ -16,6 +16,7 @@ use crate::install::{Install, Node};
 use crate::process::{Launcher, Process};
 use crate::setup::Setup;
 use crate::site::Site;
+use crate::suites::Suites;
 
 pub struct Engine {
     pub root: String,
@@ -30,6 +31,7 @@ pub struct Engine {
     /// A configuration that only lists the others.
     pub parent: Option<Arc<Site>>,
     pub auto_run: AutoRun,
+    pub suites: Suites,
     configs: Configs,
 }
 
@@ -60,6 +62,7 @@ impl Engine {
             sites: Vec::new(),
             parent: None,
             auto_run: AutoRun::default(),
+            suites: Suites::default(),
         }
     }
 

@@ -17,6 +17,8 @@ mod schedule;
 mod server;
 mod setup;
 mod site;
+mod suites;
 pub mod types;
 
+pub use install::Install;
 pub use server::{Canceller, Client, serve};

@@ -13,6 +13,7 @@ use rustc_hash::FxHashSet;
 
 use crate::engine::{Engine, now_ms};
 use crate::site::Site;
+use crate::suites::{Script, subject_file};
 
 /// One project in one command.
 pub struct Stage {
@@ -27,6 +28,7 @@ pub struct Stage {
 pub struct Entry {
     pub stage: Arc<Stage>,
     pub file: Arc<TestFile>,
+    pub script: Option<Script>,
     /// Names the file in the ledger.
     pub key: Hash,
     pub fingerprint: Hash,
@@ -81,7 +83,7 @@ impl Engine {
                 })
         };
         let (disk, mut ledger) = (self.launcher.modules.disk(), self.ledger.lock());
-        let found: Vec<_> = self
+        let mut found: Vec<_> = self
             .chosen_sites(&run.projects)?
             .into_iter()
             .map(|site| {
@@ -92,6 +94,12 @@ impl Engine {
                 (site, files)
             })
             .collect();
+        let (subject, view) = run.subject.as_ref().map(|it| subject_file(caller, it)).transpose()?.unzip();
+        if let Some(file) = subject {
+            let is_below = |(site, _): &(Arc<Site>, _)| Path::new(&file.path).starts_with(&site.project.settings.root);
+            let site = found.iter().find(|it| is_below(it)).or(found.first()).map(|(site, _)| site.clone());
+            found = site.map(|site| (site, vec![Arc::new(file)])).into_iter().collect();
+        }
         let mut claimed: FxHashSet<&str> =
             found.iter().flat_map(|(_, files)| files).filter(|it| it.included).map(|it| it.path.as_str()).collect();
         let mut entries = Vec::new();
@@ -101,11 +109,15 @@ impl Engine {
             for file in
                 files.iter().filter(|file| (file.included || claimed.insert(&file.path)) && is_selected(&file.path))
             {
-                let key = hash_of((&site.project.settings.name, &file.path));
+                let script = self.script(file, run.subject.as_ref(), view.clone().flatten());
+                let key = hash_of((&site.project.settings.name, &file.path, script.as_ref().and_then(Script::view)));
                 let fingerprint =
                     hash_of((stage.fingerprint, &file.environment, &file.environment_options, file.function_tests));
-                let standings = if judge { ledger.standings(key, fingerprint, &present) } else { Vec::new() };
-                entries.push(Entry { stage: stage.clone(), file: file.clone(), key, fingerprint, standings });
+                let declared = script.as_ref().and_then(Script::suite).map(|suite| suite.units.as_slice());
+                let mut standings =
+                    if judge { ledger.standings(key, fingerprint, declared, &present) } else { Vec::new() };
+                script.iter().for_each(|script| standings.iter_mut().for_each(|standing| script.relocate(standing)));
+                entries.push(Entry { stage: stage.clone(), file: file.clone(), script, key, fingerprint, standings });
             }
         }
         Ok(entries)
@@ -135,6 +147,7 @@ impl Engine {
             serializers: Vec::new(),
             page: site.page.handle,
             level: run.level,
+            evidence: run.evidence,
             update_snapshots: run.update_snapshots,
             name_pattern: run.name_pattern.clone().or(project.name_pattern.clone()),
             sandbox: run.on_save.then(|| self.auto_run.allow.clone()),
@@ -149,8 +162,14 @@ impl Entry {
         FileResult {
             path: self.file.path.clone(),
             project: self.stage.context.settings.name.clone(),
+            failures: self.mistakes().to_vec(),
             ..FileResult::default()
         }
+    }
+
+    /// What keeps a suite from running at all.
+    pub fn mistakes(&self) -> &[Failure] {
+        self.script.as_ref().and_then(Script::suite).map_or(&[], |suite| &suite.mistakes)
     }
 
     /// What is known of the file without running it.

@@ -113,7 +113,7 @@ impl Process {
         self.reply(command, &[]);
     }
 
-    fn reply(&mut self, value: &impl Serialize, raw: &[&[u8]]) {
+    pub fn reply(&mut self, value: &impl Serialize, raw: &[&[u8]]) {
         let _ = send(self.channel.stream(), &serde_json::to_vec(value).expect("messages are plain data"), raw);
     }
 

@@ -59,7 +59,16 @@ impl Attempt<'_> {
             _ => "it was asked for".to_owned(),
         };
         let units = self.units.clone().unwrap_or_default();
-        Record { unit, units, context: entry.fingerprint, made_at: now_ms() / 1000, ran_because, ..Record::default() }
+        let declaration = entry.script.as_ref().and_then(|script| script.declaration(unit));
+        Record {
+            unit,
+            units,
+            declaration,
+            context: entry.fingerprint,
+            made_at: now_ms() / 1000,
+            ran_because,
+            ..Record::default()
+        }
     }
 
     /// The record of a unit that reported nothing. It stands in the way of older results until its file changes.
@@ -87,6 +96,7 @@ impl Attempt<'_> {
         let reads = std::mem::take(&mut worker.reads);
         let accident = match () {
             () if is_condemned => Some("it took its worker down"),
+            () if self.following.is_unchecked => Some("tsc could not check its mocks"),
             () if observed.timed_out => Some("it timed out"),
             () if reads.iter().any(|(watched, hash)| disk.hash_afresh(watched) != *hash) => {
                 Some("a file changed while it read it")
@@ -105,6 +115,7 @@ impl Attempt<'_> {
             ..self.blank(unit)
         };
         record.places = record.frames_mut().map(|frame| worker.locate(frame)).collect();
+        entry.script.iter().for_each(|script| script.locate(&mut record));
         if observed.filtered || !self.engine.launcher.modules.has_probes {
             return Outcome::Partial(Arc::new(record));
         }
@@ -120,6 +131,7 @@ impl Attempt<'_> {
             exposed: &observed.exposed,
             resident: if has_dom { &worker.resident } else { &[] },
             inputs: paths.chain(lookups).collect(),
+            shared: &self.following.inputs,
             seen: observed.seen,
         };
         record.basis = self.engine.ledger.lock().basis(trace, &self.engine.present(&entry.stage));

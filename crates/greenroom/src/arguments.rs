@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use greenroom_protocol::{Level, Reuse, Run};
+use greenroom_protocol::{Failure, Level, Reuse, Run, Subject};
 use greenroom_report::Format;
 
 /// A test engine for TypeScript web apps. It runs Vitest and Jest suites as they are.
@@ -35,6 +35,8 @@ pub enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// Check that a module loads and renders, takes an edit, and survives an invalid one
+    Smoke(crate::smoke::Smoke),
     /// Stop the project server
     Stop,
     /// Be the project server, which other commands start when they need it
@@ -87,14 +89,27 @@ pub struct Test {
     /// Run only this project; may be repeated
     #[arg(long = "project", value_name = "NAME")]
     projects: Vec<String>,
+    /// Run only this JSON suite. A PATH is then the module whose default export is its view
+    #[arg(long, value_name = "FILE")]
+    suite: Option<PathBuf>,
+    /// Write what the run shows, and does not show, to this file as JSON
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
     #[command(flatten)]
     pub common: Common,
 }
 
 impl Test {
+    pub fn check(&self) -> Result<(), Failure> {
+        match self.suite.is_some() && self.filters.len() > 1 {
+            true => Err(Failure::new("UsageError", "--suite takes one module, whose default export is the view")),
+            false => Ok(()),
+        }
+    }
+
     pub fn run(&self) -> Run {
         Run {
-            filters: self.filters.clone(),
+            filters: if self.suite.is_some() { Vec::new() } else { self.filters.clone() },
             projects: self.projects.clone(),
             name_pattern: self.name_pattern.clone(),
             reuse: if self.all { Reuse::None } else { Reuse::All },
@@ -104,6 +119,8 @@ impl Test {
             workers: self.workers.map(usize::from),
             bail: self.bail,
             retry: self.retry,
+            subject: self.suite.clone().map(|file| Subject::Suite { file, module: self.filters.first().cloned() }),
+            evidence: self.report.is_some(),
             level: Level::Source,
         }
     }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod output;
+mod smoke;
 mod watch;
 
 use std::io::{BufWriter, Write};
@@ -43,6 +44,7 @@ fn dispatch(command: Command, folder: PathBuf, root: PathBuf) -> Result<ExitCode
     let mut out = BufWriter::new(std::io::stdout());
     match command {
         Command::Test(test) => {
+            test.check()?;
             let (client, caller) = connect(&test.common)?;
             return if test.watch { watch::watch(client, &caller, &test, &root) } else { run(client, caller, &test) };
         }
@@ -63,6 +65,10 @@ fn dispatch(command: Command, folder: PathBuf, root: PathBuf) -> Result<ExitCode
                     explanation.lines.iter().for_each(|line| _ = writeln!(out, "  {line}"));
                 }
             })?;
+        }
+        Command::Smoke(options) => {
+            let (client, caller) = connect(&options.common)?;
+            return smoke::smoke(client, caller, &options, &root);
         }
         Command::Stop => {
             let _ = writeln!(

@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use greenroom_engine::Client;
-use greenroom_protocol::{Failure, Request, Response};
-use greenroom_report::{Format, Reporter, Style, Tally, reporter};
+use greenroom_engine::{Client, Install};
+use greenroom_protocol::{Failure, Request, Response, Run, Subject};
+use greenroom_report::{Circumstances, Format, Reporter, Style, Tally, evidence_reporter, reporter};
 
 use crate::arguments::Test;
 
@@ -27,22 +27,36 @@ pub fn report(client: &mut Client, request: Request, test: &Test) -> Result<Opti
     })?;
     match outcome {
         // Whoever closed the pipe has read all that they want.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::new("UsageError", format!("the report cannot be written: {error}")))
-        }
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(unwritable(&error)),
         _ => Ok(reporters.map(|_| tally.is_green())),
     }
 }
 
+pub fn unwritable(error: &io::Error) -> Failure {
+    Failure::new("UsageError", format!("the report cannot be written: {error}"))
+}
+
 fn open(test: &Test) -> io::Result<Vec<Box<dyn Reporter>>> {
     let terminal = Style { colour: console::colors_enabled(), interactive: io::stdout().is_terminal() };
-    let Some(path) = &test.output_file else {
-        return Ok(vec![reporter(test.reporter, terminal, Box::new(io::stdout()))]);
-    };
-    let create = || path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(path));
-    let file = create().map_err(|error| io::Error::other(format!("{}: {error}", path.display())))?;
-    let plain = Style { colour: false, interactive: false };
-    Ok(vec![reporter(test.reporter, plain, Box::new(file)), reporter(Format::Tree, terminal, Box::new(io::stdout()))])
+    let mut reporters: Vec<_> = test.report.iter().map(|path| evidence(path, &test.run())).collect::<Result<_, _>>()?;
+    if let Some(path) = &test.output_file {
+        reporters.push(reporter(test.reporter, Style::default(), Box::new(create(path)?)));
+    }
+    let shown = if test.output_file.is_some() { Format::Tree } else { test.reporter };
+    reporters.push(reporter(shown, terminal, Box::new(io::stdout())));
+    Ok(reporters)
+}
+
+pub fn evidence(path: &Path, run: &Run) -> io::Result<Box<dyn Reporter>> {
+    let install = Install::find().map_err(|failure| io::Error::other(failure.message))?;
+    let is_smoke = matches!(run.subject, Some(Subject::Smoke { .. }));
+    let circumstances = Circumstances { level: run.level, is_smoke, runner: install.program, runtime: install.runtime };
+    Ok(evidence_reporter(circumstances, Box::new(create(path)?)))
+}
+
+fn create(path: &Path) -> io::Result<File> {
+    let file = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(path));
+    file.map_err(|error| io::Error::other(format!("{}: {error}", path.display())))
 }
 
 pub fn complain(failure: &Failure, root: &Path) {

@@ -9,7 +9,7 @@ use greenroom_protocol::{Handle, Seen};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::input::{Input, ModuleKey, Observer, Present, Witnessed, key};
+use crate::input::{Input, Inputs, ModuleKey, Observer, Present, Witnessed, key};
 use crate::reach::{Parts, Ran, reach};
 use crate::shared::Shared;
 
@@ -24,6 +24,7 @@ pub struct Trace<'t> {
     /// The modules that its worker keeps loaded for it, such as jsdom.
     pub resident: &'t [(Arc<Module>, Arc<Version>)],
     pub inputs: Vec<(Input, Hash)>,
+    pub shared: &'t [Arc<Inputs>],
     pub seen: Seen,
 }
 
@@ -100,10 +101,15 @@ impl Bases {
         let prints = own.into_iter().map(|(module, version)| self.print(module, version, present.now));
         let uses = prints.zip(reach.parts).collect();
         let groups = [whole, trace.resident.iter().collect()].into_iter().filter(|group| !group.is_empty());
+        let mut groups: Vec<_> = groups.map(|group| self.group(&group, present.now)).collect();
+        for Inputs { hash, list } in trace.shared.iter().map(Arc::as_ref) {
+            self.groups.put(*hash, present.now, || list.iter().cloned().map(Witnessed::new).collect());
+            groups.push(*hash);
+        }
         Basis {
             uses,
             missed: reach.missed.into_iter().collect(),
-            groups: groups.map(|group| self.group(&group, present.now)).collect(),
+            groups,
             inputs: trace.inputs.into_iter().map(Witnessed::new).collect(),
             env: trace.seen.env.iter().map(|name| (name.clone(), hash_of(present.env.get(name)))).collect(),
             env_names: trace.seen.env_names.then(|| names_hash(present.env)),

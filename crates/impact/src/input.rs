@@ -21,6 +21,18 @@ pub enum Input {
     Lookup(Lookup<ModuleKey>),
 }
 
+/// Inputs that many results rest on together, such as all that tsc read. They are stored and checked once.
+pub struct Inputs {
+    pub hash: Hash,
+    pub(crate) list: Vec<(Input, Hash)>,
+}
+
+impl Inputs {
+    pub fn new(list: Vec<(Input, Hash)>) -> Self {
+        Self { hash: hash_of(("inputs", &list)), list }
+    }
+}
+
 /// The world that results are checked against.
 pub struct Present<'p> {
     pub root: &'p str,

@@ -47,9 +47,17 @@ impl Ledger {
     }
 
     /// Each unit of the file. If every one has changed, the file may by now have others.
-    pub fn standings(&mut self, file: Hash, context: Hash, present: &Present) -> Vec<Standing> {
+    /// A suite's are `declared`, each with a hash of its case, since it need not run to show them.
+    pub fn standings(
+        &mut self,
+        file: Hash,
+        context: Hash,
+        declared: Option<&[(UnitId, Hash)]>,
+        present: &Present,
+    ) -> Vec<Standing> {
+        let declarations: FxHashMap<_, _> = declared.into_iter().flatten().copied().collect();
         let mut by_unit: FxHashMap<UnitId, Standing> = FxHashMap::default();
-        let mut units = None;
+        let mut units = declared.map(|all| all.iter().map(|(unit, _)| *unit).collect());
         let history = self.history(file).to_vec();
         for record in &history {
             let earlier = by_unit.get(&record.unit);
@@ -57,6 +65,8 @@ impl Ledger {
                 continue;
             }
             let change = (record.context != context).then(|| "the configuration, Node or a flag changed".to_owned());
+            let is_edited = record.declaration != declarations.get(&record.unit).copied();
+            let change = change.or_else(|| is_edited.then(|| "its case was edited".to_owned()));
             let change =
                 change.or_else(|| self.bases.change(&record.basis, present)).or_else(|| expiry(record, present));
             if change.is_some() && earlier.is_some() {
@@ -88,8 +98,9 @@ impl Ledger {
         let fresh: FxHashMap<_, _> = records.iter().map(|record| (record.unit, record)).collect();
         let mut counts: FxHashMap<UnitId, usize> = FxHashMap::default();
         let is_kept = |old: &&Arc<Record>| {
-            let is_repeated =
-                fresh.get(&old.unit).is_some_and(|new| new.context == old.context && new.basis == old.basis);
+            let is_repeated = fresh.get(&old.unit).is_some_and(|new| {
+                (new.context, new.declaration) == (old.context, old.declaration) && new.basis == old.basis
+            });
             let count = counts.entry(old.unit).or_insert(usize::from(fresh.contains_key(&old.unit)));
             *count += usize::from(!is_repeated);
             !is_repeated && *count <= RECORDS_PER_UNIT && now.saturating_sub(old.made_at) <= WEEK

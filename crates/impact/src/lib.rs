@@ -8,6 +8,6 @@ mod record;
 mod shared;
 
 pub use basis::{Basis, Trace, names_hash};
-pub use input::{Input, Present, lookup_hash};
+pub use input::{Input, Inputs, Present, lookup_hash};
 pub use ledger::{Ledger, Standing};
 pub use record::{Place, Record, Staleness};

@@ -22,6 +22,8 @@ pub struct Record {
     pub places: Vec<Option<Place>>,
     /// Stands for the configuration, the environment's pragma, Node and the flags that can change a verdict.
     pub context: Hash,
+    /// For a case of a suite, stands for what the case says.
+    pub declaration: Option<Hash>,
     pub basis: Basis,
     /// Seconds since the Unix epoch.
     pub made_at: u64,

@@ -133,7 +133,7 @@ impl Modules {
             return version.clone();
         }
         let previous = current.as_ref().and_then(|(_, version)| version.build.as_ref().ok());
-        let version = Arc::new(self.next_version(module, previous));
+        let version = Arc::new(self.next_version(module, module.file.as_ref().map(|file| disk.read(file)), previous));
         *current = Some((disk.epoch(), version.clone()));
         version
     }
@@ -145,8 +145,22 @@ impl Modules {
         self.version(module)
     }
 
-    fn next_version(&self, module: &Module, previous: Option<&Arc<Build>>) -> Version {
-        let (bytes, file_hash) = module.file.as_ref().map(|file| self.disk().read(file)).unzip();
+    /// Takes `text` for the module's file until this epoch ends. If it does not compile, the module stays as it is.
+    pub fn edit(&self, module: &Module, text: String) -> Result<(), Failure> {
+        let hash = hash_bytes(text.as_bytes());
+        let version = self.next_version(module, Some((Ok(text.into_bytes()), hash)), None);
+        version.failure().cloned().map_or(Ok(()), Err)?;
+        *module.current.lock() = Some((self.disk().epoch(), Arc::new(version)));
+        Ok(())
+    }
+
+    fn next_version(
+        &self,
+        module: &Module,
+        file: Option<(std::io::Result<Vec<u8>>, Hash)>,
+        previous: Option<&Arc<Build>>,
+    ) -> Version {
+        let (bytes, file_hash) = file.unzip();
         let (file_hash, mut facts) = (file_hash.unwrap_or_default(), Vec::new());
         let build = self
             .input(module, bytes.and_then(Result::ok), &mut facts)

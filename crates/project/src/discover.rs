@@ -11,6 +11,8 @@ use rustc_hash::FxHashMap;
 
 use crate::Project;
 
+const SUITE: &str = ".test.json";
+
 /// Which files a configuration calls tests.
 #[derive(Default)]
 pub(crate) struct Selection {
@@ -26,11 +28,12 @@ pub(crate) struct Selection {
     pub environments: Vec<(Glob, String)>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct TestFile {
     pub path: String,
     /// Whether its exported functions are its tests.
     pub function_tests: bool,
+    pub is_suite: bool,
     /// Whether the configuration names it. Any other file belongs to only the first project that finds it.
     pub included: bool,
     /// The environment that the file asks for, and that environment's options as JSON.
@@ -147,7 +150,7 @@ impl Search<'_> {
                 children.push(path);
             } else if path.is_file() {
                 let included = !text.ends_with(".snap") && matches(&selection.include, &selection.include_patterns);
-                if included || (is_source(name) && !is_ignored(&path)) {
+                if included || ((is_source(name) || name.ends_with(SUITE)) && !is_ignored(&path)) {
                     files.push(Candidate { content: self.disk.watch(Aspect::Content, &path), included, verdict: None });
                 }
             }
@@ -159,6 +162,10 @@ impl Search<'_> {
     fn judge(&self, candidate: &Candidate, text: &str) -> Option<TestFile> {
         let (selection, path) = (&self.project.selection, candidate.content.path.to_str()?);
         let (folder, name) = path.rsplit_once('/')?;
+        if name.ends_with(SUITE) {
+            let suite = || TestFile { path: path.to_owned(), is_suite: true, size: text.len(), ..TestFile::default() };
+            return is_meant_as_suite(text).then(suite);
+        }
         let Survey { imports_greenroom, declares_tests, has_meta_test, has_meta_vitest } = survey(path, text);
         let in_tests_folder =
             folder.strip_prefix(&self.project.settings.root).is_some_and(|it| it.split('/').any(|it| it == "tests"));
@@ -175,6 +182,7 @@ impl Search<'_> {
         is_test.then(|| TestFile {
             path: path.to_owned(),
             function_tests,
+            is_suite: false,
             included: candidate.included,
             environment: pragma(pragmas, "environment ")
                 .and_then(|rest| rest.split_whitespace().next())
@@ -184,6 +192,12 @@ impl Search<'_> {
             size: text.len(),
         })
     }
+}
+
+/// `tsconfig.test.json` is no suite, but one with a slip in its `format`, or saved as UTF-16, must be reported.
+fn is_meant_as_suite(text: &str) -> bool {
+    let text = text.replace('\0', "");
+    text.contains("acore-application-test") || ["\"cases\"", "\"steps\"", "\"do\""].iter().all(|key| text.contains(key))
 }
 
 fn is_source(name: &str) -> bool {

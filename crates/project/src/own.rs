@@ -29,7 +29,12 @@ impl Own {
             let given = options.get::<String>(key)?;
             Ok::<_, Failure>(given.map(|path| root.join(path.trim_start_matches("./")).to_string_lossy().into_owned()))
         };
-        let app = AppModules { server: path("server")?, session: path("session")?, wrapper: path("wrapper")? };
+        let app = AppModules {
+            server: path("server")?,
+            session: path("session")?,
+            wrapper: path("wrapper")?,
+            contract: path("contract")?,
+        };
         let own = Self { auto_run, app, skip_idle: options.flag("skipIdle", true)? };
         options.finish("")?;
         Ok(own)

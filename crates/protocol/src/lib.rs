@@ -8,6 +8,7 @@ mod layout;
 mod requests;
 mod results;
 mod settings;
+mod suites;
 mod worker;
 
 pub use check::*;
@@ -17,4 +18,5 @@ pub use layout::*;
 pub use requests::*;
 pub use results::*;
 pub use settings::*;
+pub use suites::*;
 pub use worker::*;

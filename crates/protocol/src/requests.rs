@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Event, Failure, FileResult};
+use crate::{Event, Failure, FileResult, Subject};
 
 /// Who is asking. The engine takes nothing from its own environment.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -54,6 +54,9 @@ pub struct Run {
     pub bail: Option<u32>,
     pub retry: Option<u32>,
     pub level: Level,
+    pub subject: Option<Subject>,
+    /// Whether results must carry what `--report` shows.
+    pub evidence: bool,
 }
 
 /// What the apps that tests open are made of, and so what a pass is evidence of.

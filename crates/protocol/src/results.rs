@@ -88,6 +88,8 @@ pub struct TestResult {
     pub note: Option<String>,
     /// Whether this is an earlier result that still holds.
     pub reused: bool,
+    /// What `--report` shows of it, as JSON, if the run asked for that.
+    pub evidence: Option<String>,
 }
 
 impl TestResult {
@@ -103,6 +105,7 @@ impl TestResult {
             inputs: None,
             note: None,
             reused: false,
+            evidence: None,
         }
     }
 

@@ -68,4 +68,5 @@ pub struct AppModules {
     pub server: Option<String>,
     pub session: Option<String>,
     pub wrapper: Option<String>,
+    pub contract: Option<String>,
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Failure, Level, Output, Settings, SnapshotCounts, Task, TestResult};
+use crate::{Failure, Level, Output, Scripted, Settings, SnapshotCounts, SuiteMessage, Task, TestResult};
 
 /// Names a module for as long as the engine lives.
 pub type Handle = u32;
@@ -42,6 +42,7 @@ pub struct Job {
     pub environment: Option<Environment>,
     /// Whether the file's exported functions are its tests.
     pub function_tests: bool,
+    pub scripted: Option<Scripted>,
     /// Units that need not run.
     pub skip_units: Vec<UnitId>,
     /// Tests that took a worker down, with the failure to report in place of running them again.
@@ -60,6 +61,8 @@ pub struct Context {
     /// An empty module in the graph that sessions run, from which the rest of that graph is found.
     pub page: Handle,
     pub level: Level,
+    /// Whether results must carry what `--report` shows.
+    pub evidence: bool,
     pub update_snapshots: bool,
     pub name_pattern: Option<String>,
     /// In a run that a save started: the only hosts that tests may reach.
@@ -86,7 +89,7 @@ pub enum EnvironmentKind {
 }
 
 /// A unit is what gets fresh modules, and so what is reused or run again as a whole. Unit 0 holds all of a
-/// file's Vitest or Jest tests, and unit `n` its `n`th top-level greenroom test.
+/// file's Vitest or Jest tests, and unit `n` its `n`th top-level greenroom test. A suite names its cases' units.
 pub type UnitId = u32;
 
 /// What a Node process tells or asks the engine.
@@ -115,6 +118,9 @@ pub enum Message {
     Reading {
         aspect: Aspect,
         path: String,
+    },
+    Suite {
+        about: SuiteMessage,
     },
     /// Answered with a `LayoutAnswer`. The raw bytes are those of its `Change::Resource`s.
     Layout(Box<crate::LayoutRequest>),

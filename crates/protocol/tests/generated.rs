@@ -16,6 +16,7 @@ fn typescript_types_are_fresh() {
         Output, PluginOutput, Prepared, Seen, Settings, SnapshotCounts, Status, Stream, Task, TestResult, UnitReport,
         Change, ElementState, Finding, LayoutAnswer, LayoutRequest, Metric, NotModelled, Question, Reach, Rect,
         ScrollAlignment, Sheet,
+        Scripted, SuiteMessage, Claim, Part, Verdict, Mistake, Meaning, Returns,
         AppModules, Level
     );
     let expected = format!("// Generated from crates/protocol. Do not edit.\n\n{declarations}");

@@ -1,6 +1,7 @@
 //! Turns the events of a run into text for people and programs.
-//! Never runs a test or decides a verdict, and reads no file but the source that a failure points at.
+//! Never runs a test or decides a verdict, and reads a file only to show its lines or to give its hash.
 
+mod evidence;
 mod excerpt;
 mod failure;
 mod github;
@@ -21,6 +22,7 @@ use std::str::FromStr;
 
 use greenroom_protocol::Event;
 
+pub use crate::evidence::{Circumstances, evidence_reporter};
 pub use crate::failure::render_failure;
 pub use crate::status::write_status;
 pub use crate::tally::Tally;

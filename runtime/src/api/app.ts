@@ -1,8 +1,8 @@
-// `app` and `session`. All else about sessions is a library, which a worker loads for its first one.
+// `app`, `mock` and `session`. All else about sessions is a library, which a worker loads for its first one.
 import type * as api from "greenroom";
 import * as server from "../../server/index.js";
 import { seats } from "../../server/seat.js";
-import { ask, compile, main } from "../engine";
+import { ask, compile, forget, main, post, send } from "../engine";
 import { startResident } from "../environments/resident";
 import { bridgeSignals } from "../environments/jsdom";
 import { CLASSES } from "../environments/lazy-classes";
@@ -30,15 +30,18 @@ const makeKit = () => ({
   compile,
   currentNode,
   errorOf,
+  forget,
   framesOf,
   main,
   network,
   nodeClasses,
   ownFs,
+  post,
   reading,
   real,
   realTimers: { setTimeout, setInterval },
   seats,
+  send,
   startResident,
   time,
   withSession: server.withSession,
@@ -49,7 +52,7 @@ seats.fallback = () => currentNode() ?? unit.seat;
 
 export const serverModule: object = Object.setPrototypeOf({ ...server }, NAMESPACE);
 
-function loadSessions(): typeof import("../libraries/sessions") {
+export function loadSessions(): typeof import("../libraries/sessions") {
   // user-event would register hooks with these as it loads, which is in the middle of a test.
   const hooks = ["afterEach", "afterAll"].map((name) => [name, Reflect.get(globalThis, name)]);
   for (const [name, hook] of hooks) if (hook) Reflect.set(globalThis, name, undefined);
@@ -60,12 +63,15 @@ function loadSessions(): typeof import("../libraries/sessions") {
   }
 }
 
-function stage(): Stage {
+export function stage(): Stage {
   if (!unit.stage) revealNodeGlobals();
   return (unit.stage ??= new (loadSessions().Stage)(unit));
 }
 
 export const app: typeof api.app = async (view, options = {}) => stage().open(view, options);
+
+export const mock: typeof api.mock = (operation: unknown, options: object) =>
+  loadSessions().mocksOf(stage()).declare(operation, options);
 
 /** Newer Nodes have a `localStorage`, which is of no use without a file to keep it in. */
 const MISSING_GLOBAL = /^\w+ is not defined$|Storage\.getItem is not a function|\(reading 'getItem'\)/;

@@ -21,6 +21,9 @@ export interface Declaration {
   body: Body;
   /** Why a function cannot be called as a test. */
   notRunnable?: string;
+  /** A case of a JSON suite has the name of its suite, and a unit that stays its own wherever it moves. */
+  group?: string;
+  unit?: number;
 }
 
 function declare(
@@ -62,7 +65,9 @@ function declare(
 }
 
 /** Hands a test to the runner, so that hooks, retries and `expect` work around it as around any other. */
-export function register({ title, mode, body, notRunnable }: Declaration): void {
+export function register({ group, ...declaration }: Declaration): void {
+  if (group !== undefined) return void runner.suite(group, () => register(declaration));
+  const { title, mode, body, notRunnable } = declaration;
   if (notRunnable) return runner.test.skip(title, { meta: { notRunnable } }, () => {});
   (mode === "run" ? runner.test : runner.test[mode])(title, { timeout: 0 }, () =>
     nodes.get(runner.getCurrentTest() as runner.Test)?.run(body),

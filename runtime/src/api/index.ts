@@ -7,7 +7,7 @@ import { library } from "../loader/library";
 import { expect } from "../vitest/expect";
 import { vi } from "../vitest/vi";
 import { unit } from "../worker/unit";
-import { app } from "./app";
+import { app, mock } from "./app";
 import { assert, equal, errorf, fatalf } from "./assertions";
 import { law, test } from "./declare";
 
@@ -35,6 +35,7 @@ const exports = {
   fatalf,
   clock,
   app,
+  mock,
   session,
   expect,
   vi,

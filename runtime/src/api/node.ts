@@ -190,6 +190,7 @@ export class TestNode {
       inputs,
       note: this.idle?.note ?? null,
       reused: false,
+      evidence: null,
     };
     return [[key, own], ...this.children.flatMap((child) => child.results())];
   }

@@ -50,11 +50,13 @@ export class Registry {
   readonly dynamicImports = new Set<Promise<unknown>>();
   /** How many dependencies are being evaluated, with none of the project's code above them. */
   dependencyDepth = 0;
+  /** Told of each module, here and in the registries that this one owns, before it is evaluated. */
+  onInstance?: (instance: Instance) => void;
 
   /** What is evaluated here counts as used by `owner`, whose report is the one that the engine gets. */
   constructor(
     readonly host: Host,
-    owner?: Registry,
+    private readonly owner?: Registry,
   ) {
     if (owner) Object.assign(this, { used: owner.used, exposed: owner.exposed, lookups: owner.lookups });
   }
@@ -104,6 +106,7 @@ export class Registry {
     if (code.format === "module" && !this.host.isForeign?.(code)) {
       instance.body = code.make?.(new Scope(this, instance))();
       void instance.body?.next();
+      (this.owner ?? this).onInstance?.(instance);
     }
     return instance;
   }

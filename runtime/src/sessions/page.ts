@@ -69,6 +69,7 @@ export class Page {
     this.modules = new Modules(this);
     const beforeParse = (window: TabWindow): void => this.equip(window);
     this.enter(() => new JSDOM(html, { ...options, virtualConsole, beforeParse }));
+    tab.stage.trace?.watch(this);
   }
 
   get path(): string {

@@ -178,7 +178,11 @@ export class Session implements api.Session {
     rest: unknown[],
     action: (page: Page, element: HTMLElement) => unknown,
   ): Promise<api.Result> {
-    return this.#act(verb, [query, ...rest], (page) => action(page, findOne(page, query, verb)));
+    return this.#act(verb, [query, ...rest], (page) => {
+      const element = findOne(page, query, verb);
+      page.tab.stage.trace?.act(verb, query, element);
+      return action(page, element);
+    });
   }
 
   /** What `action` throws is the test's mistake, and is thrown. What the app throws is the result. */

@@ -3,6 +3,8 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import type * as api from "greenroom";
 import type { TestNode } from "../api/node";
 import type { Instance } from "../loader/instance";
+import type { Mocks } from "../mocks";
+import { Trace } from "../suites/trace";
 import type { Unit } from "../worker/unit";
 import { Activity } from "./activity";
 import { adapt, type TestClock } from "./clock";
@@ -24,7 +26,11 @@ export class Stage {
   /** The page whose code started the work that is running, which is where an uncaught error belongs. */
   readonly acting = new AsyncLocalStorage<Page>();
   readonly root: string;
-  private tabs: Tab[] = [];
+  /** Present from the first typed mock. */
+  mocks?: Mocks;
+  /** Kept for a JSON suite, and for `--report`. */
+  trace?: Trace;
+  tabs: Tab[] = [];
   private steps: string[] = [];
   private opened = 0;
   private errors = 0;
@@ -34,6 +40,7 @@ export class Stage {
     this.root = unit.settings.root;
     this.activity = new Activity(this.root, () => this.tabs.filter((tab) => tab.page?.timers.runFrame()).length > 0);
     this.server = new Server(this);
+    if (unit.context.evidence) this.trace = new Trace(this);
     kit.time.onTestClock = (callback, delay) => {
       if (!this.hasOpenSessions || !unit.timers.isFake) return undefined;
       const timer = setTimeout(callback, delay);
@@ -63,6 +70,7 @@ export class Stage {
     const who = "as" in options ? options.as : (kit.seats.storage.getStore() ?? kit.seats.fallback())?.who;
     void this.clock;
     const session = new Session(tab);
+    this.trace?.opened(tab, session);
     await session.start(who);
     return session;
   }
@@ -115,6 +123,7 @@ export class Stage {
   }
 
   endTest(node: TestNode): void {
+    this.trace?.endTest(node.key);
     const isOwn = ({ owner }: Tab): boolean => owner !== undefined && `${owner}/`.startsWith(`${node.key}/`);
     for (const tab of this.tabs.filter(isOwn)) tab.close();
     this.tabs = this.tabs.filter((tab) => !isOwn(tab));

@@ -20,6 +20,16 @@ export type View = { path: string; label: string } & (
   | { kind: "component"; view: Declaration; wrappers: Declaration[]; props: Record<string, unknown> }
 );
 
+/** A view that is known only by its module and the name of its export, as in a JSON suite. */
+export class Exported implements Declaration {
+  readonly isExport = true;
+
+  constructor(
+    readonly id: string,
+    readonly name: string,
+  ) {}
+}
+
 const OPTIONS = ["props", "wrapper", "path", "width", "height", "as"];
 
 export function describeView(unit: Unit, view: unknown, options: api.AppOptions): View {
@@ -41,7 +51,7 @@ export function describeView(unit: Unit, view: unknown, options: api.AppOptions)
     ...(options.wrapper ? [declarationOf(unit, options.wrapper)] : []),
     ...(configured ? [{ id: configured, name: "default", isExport: true }] : []),
   ];
-  const declaration = declarationOf(unit, view as object);
+  const declaration = view instanceof Exported ? view : declarationOf(unit, view as object);
   const label = declaration.name === "default" ? (declaration.id.split("/").pop() as string) : declaration.name;
   return {
     kind: "component",

@@ -18,6 +18,7 @@ import { hostFor } from "./host";
 import { prepare } from "./prepare";
 import { gatherResults } from "./results";
 import { Runner } from "./runner";
+import { addEvidence } from "./scripted";
 import { beginUnit, Unit } from "./unit";
 
 /** A worker that has grown past this is replaced, whatever is leaking. */
@@ -84,12 +85,14 @@ async function runUnit(unit: Unit, skipped: Set<number>): Promise<{ runner: Runn
   // A rejection is known to be unhandled only once the task that made it is over.
   await nextTask();
 
-  // A file that failed before it could show its units has just the one.
+  // A file that failed before it could show its units has just the one. A suite's are known.
   if (unit.isCollecting) {
-    runner.chosen = 0;
+    runner.units = job.scripted && "suite" in job.scripted ? job.scripted.suite.units : [0];
+    runner.chosen = runner.units.find((id) => !skipped.has(id)) ?? 0;
     runner.announce();
   }
   const tests = gatherResults(runner, unit, isCutShort);
+  if (context.evidence) addEvidence(unit, tests);
   const unfinished = runner.file ? getTests(runner.file).filter((test) => test.result?.state !== "pass") : [];
   const snapshots = await closeSnapshots(
     unfinished,

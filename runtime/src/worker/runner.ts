@@ -24,6 +24,7 @@ import { wallNow } from "../world/calendar";
 import { seen } from "../world/seen";
 import { allow } from "./deadline";
 import { runSetupFiles } from "./prepare";
+import { declareScripted } from "./scripted";
 import type { Unit } from "./unit";
 
 /** Vitest's runner reads its configuration as it goes, so what tests change takes effect. */
@@ -86,9 +87,9 @@ export class Runner implements VitestRunner {
     const { unit } = this;
     const { registry, job } = unit;
     await runSetupFiles(unit);
-    const instance = registry.instance(job.file);
-    if (job.functionTests) declareFunctions(await registry.import(instance));
-    else await registry.start(instance).pending;
+    if (job.scripted) declareScripted(unit, job.scripted);
+    else if (job.functionTests) declareFunctions(await registry.import(registry.instance(job.file)));
+    else await registry.start(registry.instance(job.file)).pending;
     if (unit.hasPage && unit.settings.dialect === "vitest") checkDynamicImports(registry);
     for (const entry of unit.jest?.file.entries ?? []) entry();
     unit.isCollecting = false;
@@ -99,15 +100,14 @@ export class Runner implements VitestRunner {
   private choose(): void {
     const { declarations } = this.unit;
     const shared = getCurrentSuite().tasks;
-    this.units = [
-      ...(shared.length > 0 || declarations.length === 0 ? [0] : []),
-      ...declarations.map((_, index) => index + 1),
-    ];
+    const own = declarations.map(({ unit }, index) => unit ?? index + 1);
+    const hasShared = (shared.length > 0 && !this.unit.job.scripted) || declarations.length === 0;
+    this.units = [...(hasShared ? [0] : []), ...own];
     this.chosen = this.units.find((id) => !this.skipped.has(id));
     this.announce();
     if (this.chosen === 0) return;
     shared.length = 0;
-    const declaration = declarations[(this.chosen ?? 0) - 1];
+    const declaration = declarations[own.indexOf(this.chosen ?? 0)];
     const isPassedOver = declaration?.mode === "run" && declarations.some(({ mode }) => mode === "only");
     if (declaration) register(isPassedOver ? { ...declaration, mode: "skip" } : declaration);
   }

@@ -6,9 +6,11 @@ const nodeFetch = globalThis.fetch;
 
 export const network = {
   route: undefined as (() => ((request: Request) => Promise<Response>) | undefined) | undefined,
+  /** Answers for a typed mock of the contract, if the request is for one. */
+  mocked: undefined as ((...values: Parameters<typeof nodeFetch>) => Promise<Response> | undefined) | undefined,
   fetch(...values: Parameters<typeof nodeFetch>): Promise<Response> {
     const deliver = network.route?.();
-    return deliver ? deliver(new Request(...values)) : nodeFetch(...values);
+    return deliver ? deliver(new Request(...values)) : (network.mocked?.(...values) ?? nodeFetch(...values));
   },
 };
 

@@ -85,6 +85,11 @@ impl Tsc<'_> {
         Ok(Checked::Diagnostics(diagnostics))
     }
 
+    /// The tsconfig whose options apply to a file.
+    pub fn owner(&self, file: &Path) -> Option<PathBuf> {
+        Config::owning(self.launcher, file, &mut Vec::new()).map(|config| config.path)
+    }
+
     /// Checks `source` with the options and declarations that apply to the file `near`, or with strict ones if no
     /// tsconfig does. The cache keeps one answer for each `purpose`. Absent if there is no `typescript` package.
     pub fn probe(&self, near: &Path, source: &str, purpose: &str) -> Result<Option<Probed>, Failure> {

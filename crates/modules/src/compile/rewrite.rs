@@ -42,6 +42,7 @@ pub fn rewrite(tree: &Tree, probes: Option<&FxHashMap<u32, u32>>) -> Rewritten {
         in_source_tests: false,
         operands: Vec::new(),
         read_as_exports: read_as_exports(tree),
+        operations: super::page::operations(tree),
     };
     if let Some(hashbang) = &tree.program.hashbang {
         rewriter.out.edits.replace(hashbang.span, "");
@@ -70,6 +71,7 @@ struct Rewriter<'t, 'a> {
     /// The operands of the `assert` being visited.
     operands: Vec<Span>,
     read_as_exports: FxHashSet<SymbolId>,
+    operations: FxHashSet<SymbolId>,
 }
 
 impl<'a> Rewriter<'_, 'a> {
@@ -148,7 +150,8 @@ impl<'a> Rewriter<'_, 'a> {
 
     fn import_behind(&self, identifier: &IdentifierReference) -> Option<String> {
         let symbol = symbol_of(identifier, self.tree.scoping)?;
-        let is_exported = self.depth > 0 && self.read_as_exports.contains(&symbol);
+        let is_exported =
+            (self.depth > 0 && self.read_as_exports.contains(&symbol)) || self.operations.contains(&symbol);
         let exported = || is_exported.then(|| format!("__gr_e.{}", identifier.name));
         self.tree.linkage.imports.get(&symbol).map(imported).or_else(exported)
     }

@@ -94,6 +94,7 @@ export class Timers {
     const ring = (): void => {
       if (repeats) timer = clock.after(delay, ring);
       else stop();
+      page.tab.stage.trace?.add("timer", what);
       page.run(run);
     };
     let timer = clock.after(delay, ring);

@@ -31,6 +31,12 @@ export class Server {
   }
 
   send(request: Request, tab: Tab, who: unknown): Promise<Response> {
+    const pass = (): Promise<Response> => this.pass(request, tab, who);
+    this.stage.trace?.add("request", nameOf(request.method, request.url));
+    return this.stage.mocks?.routes.answer(request, tab.page, pass) ?? pass();
+  }
+
+  private pass(request: Request, tab: Tab, who: unknown): Promise<Response> {
     const deliver: Handler = (passed) => this.deliver(passed, tab, who);
     if (globalThis.fetch === this.stage.unit.environmentFetch) return deliver(request);
     // MSW takes a handler's relative path from the page's address.
@@ -46,7 +52,7 @@ export class Server {
   }
 
   close(): void {
-    kit.network.route = undefined;
+    kit.network.route = kit.network.mocked = undefined;
     this.onward.disable();
   }
 
@@ -71,6 +77,7 @@ export class Server {
         : "a session reaches only the app's own server";
       const message = `Failed to fetch ${request.method} ${request.url}: ${reason}, and no mock answered`;
       console.error(message);
+      this.stage.mocks?.unanswered(entry.what);
       throw new TypeError(message);
     }
     const { activity } = this.stage;

@@ -38,7 +38,7 @@ const DERIVED: [&str; 5] = ["useMemo", "useComputed", "useDeferredValue", "compu
 /// Hooks whose result is someone else's state, or no state at all.
 const BORROWED: [&str; 6] = ["useContext", "useRef", "useCallback", "useId", "useTemplateRef", "useOutletContext"];
 
-fn is_hook(name: &str) -> bool {
+pub fn is_hook(name: &str) -> bool {
     name.strip_prefix("use").is_some_and(|rest| rest.starts_with(char::is_uppercase))
 }
 

@@ -3,10 +3,12 @@
 //! Nothing here writes a line number, so a comment or a blank line leaves the code as it was.
 
 mod bindings;
+mod operations;
 mod wiring;
 
 use rustc_hash::FxHashMap;
 
+pub(super) use self::operations::operations;
 use super::Tree;
 use super::rewrite::Rewritten;
 
