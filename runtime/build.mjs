@@ -29,3 +29,14 @@ await build({
   ),
   logLevel: "warning",
 });
+
+// Vite loads this one itself.
+await build({
+  entryPoints: [at("src/vite/index.ts")],
+  outfile: at("dist/vite.mjs"),
+  bundle: true,
+  platform: "node",
+  format: "esm",
+  target: "node20.19",
+  logLevel: "warning",
+});

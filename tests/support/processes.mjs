@@ -18,7 +18,7 @@ export function processesOf({ root }) {
 
 export async function until(what, holds) {
   for (let waited = 0; waited < 30_000; waited += 10) {
-    const value = holds();
+    const value = await holds();
     if (value) return value;
     await sleep(10);
   }

@@ -53,6 +53,10 @@ class Project {
     return fs.readFileSync(this.path(file), "utf8");
   }
 
+  remove(file) {
+    fs.rmSync(this.path(file), { recursive: true });
+  }
+
   edit(file, before, after) {
     assert.ok(this.read(file).includes(before), `${file} does not hold ${before}`);
     this.write({ [file]: this.read(file).replace(before, () => after) });

@@ -59,11 +59,16 @@ impl Cache {
 
     pub fn put_bytes(&self, shelf: Shelf, slot: Hash, key: Hash, value: &[u8]) {
         let (seal, mut pack) = (self.seal(key, value), self.pack(shelf));
-        // The project's own folder is never made, or a server would bring back a project that was deleted.
-        if pack.is_new() && self.folder.ancestors().nth(2).is_some_and(|root| root.exists()) {
-            let _ = fs::create_dir_all(&self.folder).and_then(|()| fs::write(self.folder.join(".gitignore"), "*\n"));
+        if pack.is_new() {
+            let _ = Self::make_folder(&self.folder);
         }
         let _ = pack.append(slot, &[value, &seal], now());
+    }
+
+    /// The project's own folder is never made, or a server would bring back a project that was deleted.
+    pub fn make_folder(folder: &std::path::Path) -> std::io::Result<()> {
+        folder.ancestors().nth(2).map(fs::metadata).transpose()?;
+        fs::create_dir_all(folder).and_then(|()| fs::write(folder.join(".gitignore"), "*\n"))
     }
 
     /// Bounds each shelf in age and size, and notices one that has been deleted.

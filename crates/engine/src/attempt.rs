@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use greenroom_disk::hash_of;
 use greenroom_impact::{Record, Staleness, Standing};
+use greenroom_modules::declarations;
 use greenroom_protocol::{
-    Caller, Command, Context, Failure, FileResult, Job, Message, Output, SnapshotCounts, Stream, UnitId,
+    Caller, Command, Context, Event, Failure, FileResult, Job, Message, Output, SnapshotCounts, Stream, UnitId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -28,6 +30,9 @@ pub struct Attempt<'a> {
     pub caller: &'a Caller,
     slot: u32,
     pub abandoned: &'a AtomicBool,
+    events: &'a Sender<Event>,
+    /// Taken once the file's result has been sent.
+    started: Option<Instant>,
     /// All the file's units, once a worker has imported it.
     pub units: Option<Vec<UnitId>>,
     done: BTreeMap<UnitId, Outcome>,
@@ -61,18 +66,36 @@ impl Progress {
 }
 
 impl<'a> Attempt<'a> {
-    pub fn new(engine: &'a Engine, task: &'a Task, caller: &'a Caller, slot: u32, abandoned: &'a AtomicBool) -> Self {
+    pub fn new(
+        engine: &'a Engine,
+        task: &'a Task,
+        caller: &'a Caller,
+        slot: u32,
+        abandoned: &'a AtomicBool,
+        events: &'a Sender<Event>,
+    ) -> Self {
         let suite = task.entry.script.as_ref().and_then(Script::suite);
         let units = suite.map(|suite| suite.units.iter().map(|(unit, _)| *unit).collect());
         let (done, condemned, retried, snapshots, following) = Default::default();
-        Self { engine, task, caller, slot, abandoned, units, done, condemned, retried, snapshots, following }
+        Self {
+            engine,
+            task,
+            caller,
+            slot,
+            abandoned,
+            events,
+            started: Some(Instant::now()),
+            units,
+            following,
+            done,
+            condemned,
+            retried,
+            snapshots,
+        }
     }
 
-    /// Calls `finish` as soon as the result is known, unless the run is abandoned first.
-    pub fn run(mut self, slot: &mut Option<Process>, finish: impl FnOnce(FileResult)) {
-        let started = Instant::now();
-        let mut finish = Some(finish);
-        let mut finish = |attempt: &Self| finish.take().map(|finish| finish(attempt.result(started)));
+    /// Sends the file's result as soon as it is known, unless the run is abandoned first.
+    pub fn run(mut self, slot: &mut Option<Process>) {
         while !self.is_complete() {
             let mut worker = match self.start(slot) {
                 Ok(worker) => worker,
@@ -82,7 +105,7 @@ impl<'a> Attempt<'a> {
                 }
             };
             let mut progress = Progress::new();
-            match self.follow(&mut worker, &mut progress, &mut |attempt| _ = finish(attempt)) {
+            match self.follow(&mut worker, &mut progress) {
                 Ok(retire) => {
                     if retire {
                         worker.save_code();
@@ -94,8 +117,14 @@ impl<'a> Attempt<'a> {
                 Err(_) => {}
             }
         }
-        finish(&self);
+        self.finish();
         self.store();
+    }
+
+    fn finish(&mut self) {
+        if let Some(started) = self.started.take() {
+            let _ = self.events.send(Event::FileFinished(Arc::new(self.result(started))));
+        }
     }
 
     fn is_complete(&self) -> bool {
@@ -137,12 +166,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// Listens until the worker is done with the job. Returns whether it must be replaced.
-    fn follow(
-        &mut self,
-        worker: &mut Process,
-        progress: &mut Progress,
-        finish: &mut dyn FnMut(&Self),
-    ) -> Result<bool, Silence> {
+    fn follow(&mut self, worker: &mut Process, progress: &mut Progress) -> Result<bool, Silence> {
         let mut deadline = Some(Instant::now() + PATIENCE);
         loop {
             deadline = self.following.deadline.or(deadline);
@@ -162,6 +186,7 @@ impl<'a> Attempt<'a> {
                 Message::TestStarted { key, title } => _ = progress.running.insert(key, title),
                 Message::TestEnded { key } => _ = progress.running.remove(&key),
                 Message::Printed { key, output } => progress.printed.add(key, output),
+                Message::Stepped(step) => _ = self.events.send(Event::Stepped(step)),
                 Message::Deadline { ms } => {
                     // Code that waits is timed out by its worker. This is for code that never lets go of it.
                     progress.limit_ms = ms.unwrap_or_default();
@@ -181,7 +206,10 @@ impl<'a> Attempt<'a> {
                     self.following.start_unit(None);
                     deadline = Some(Instant::now() + PATIENCE);
                     if self.is_complete() {
-                        finish(self);
+                        self.finish();
+                    } else if let Some(Outcome::Ran(record)) = self.done.get(&unit) {
+                        let part = FileResult { tests: record.tests.clone(), ..self.task.entry.blank() };
+                        let _ = self.events.send(Event::TestsFinished(Arc::new(part)));
                     }
                 }
                 Message::Done { retire } => return Ok(retire),
@@ -211,13 +239,10 @@ impl<'a> Attempt<'a> {
             ),
         };
         let path = &self.task.entry.file.path;
-        let source = std::fs::read_to_string(path).unwrap_or_default();
+        let declared = declarations(path, &std::fs::read_to_string(path).unwrap_or_default());
         for key in &culprits {
-            let title = &progress.running[key];
-            let line = source
-                .lines()
-                .position(|line| ['"', '\'', '`'].iter().any(|quote| line.contains(&format!("{quote}{title}{quote}"))));
-            let mut failure = failure.clone().at(path, line.unwrap_or(0) as u32 + 1, 1);
+            let place = declared.iter().find(|it| it.is_titled(&progress.running[key]));
+            let mut failure = failure.clone().at(path, place.map_or(1, |it| it.line), 1);
             failure.message.extend(
                 progress.printed.take(Some(key)).iter().flat_map(|output| ["\nit printed: ", output.text.trim_end()]),
             );
@@ -272,7 +297,7 @@ impl<'a> Attempt<'a> {
             Outcome::Partial(_) => None,
         });
         let records: Vec<_> = kept.collect();
-        if !records.is_empty() {
+        if !records.is_empty() && !self.task.entry.stage.context.replays {
             self.engine.ledger.lock().add(self.task.entry.key, &records, now_ms() / 1000);
         }
     }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use greenroom_impact::{Record, Staleness, Standing};
 use greenroom_modules::Pattern;
-use greenroom_protocol::{Reuse, Run, Status, TestResult, UnitId};
+use greenroom_protocol::{FileResult, Reuse, Run, Status, TestName, TestResult, UnitId};
+use rustc_hash::FxHashMap;
 
 use crate::engine::Engine;
-use crate::plan::Entry;
+use crate::plan::{Entry, add_known};
 
 /// A file with units to run.
 pub struct Task {
@@ -16,6 +17,18 @@ pub struct Task {
 }
 
 impl Task {
+    /// The file as it stands before the run, with the units that will run stale even if their results hold.
+    pub fn queued(&self) -> FileResult {
+        let mut result = self.entry.blank();
+        for standing in &self.entry.standings {
+            let waits = !standing.is_changed() && !self.skip.contains(&standing.unit);
+            let staleness = waits.then(|| Staleness::Changed("it is waiting to run".to_owned()));
+            let staleness = staleness.or_else(|| standing.staleness.clone());
+            add_known(&mut result, &Standing { staleness, ..standing.clone() });
+        }
+        result
+    }
+
     fn is_done(&self) -> bool {
         let is_known = !self.entry.standings.is_empty() && self.skip.len() == self.entry.standings.len();
         is_known || !self.entry.mistakes().is_empty()
@@ -25,9 +38,15 @@ impl Task {
 impl Engine {
     /// Splits the files into those with units to run, in order, and those with none.
     pub fn choose(&self, entries: Vec<Entry>, run: &Run, pattern: Option<&Pattern>) -> (Vec<Task>, Vec<Entry>) {
+        let mut asked: FxHashMap<&str, Vec<&TestName>> = FxHashMap::default();
+        run.only.iter().for_each(|name| asked.entry(&name.path).or_default().push(name));
         let task = |mut entry: Entry| {
-            let skipped =
-                entry.standings.iter_mut().filter_map(|it| self.passes_over(it, run, pattern).then_some(it.unit));
+            let names = asked.get(entry.file.path.as_str());
+            let passes_over = |standing: &mut Standing| match names {
+                Some(names) => !is_among(standing, names),
+                None => self.passes_over(standing, run, pattern),
+            };
+            let skipped = entry.standings.iter_mut().filter_map(|it| passes_over(it).then_some(it.unit));
             Task { skip: skipped.collect(), entry }
         };
         let (mut done, mut tasks): (Vec<_>, Vec<_>) = entries.into_iter().map(task).partition(Task::is_done);
@@ -92,6 +111,11 @@ impl Engine {
         let is_namesake = latest.is_empty() || changes.iter().any(|change| change.to_string().contains(stem));
         (!failed_before, !is_namesake, milliseconds)
     }
+}
+
+fn is_among(standing: &Standing, names: &[&TestName]) -> bool {
+    let tests = || standing.record.iter().flat_map(|record| &record.tests);
+    names.iter().any(|name| name.titles.is_empty() || tests().any(|test| name.names(test)))
 }
 
 /// Leaves stale the units that come after `allowance` tests.

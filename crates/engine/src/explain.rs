@@ -80,7 +80,7 @@ impl Engine {
     }
 }
 
-fn story(standing: &Standing) -> Vec<String> {
+pub fn story(standing: &Standing) -> Vec<String> {
     let mut lines = Vec::new();
     match &standing.staleness {
         Some(staleness) if standing.is_changed() => lines.push(format!("is stale: {staleness}")),

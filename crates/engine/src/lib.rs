@@ -4,6 +4,7 @@ mod attempt;
 mod channel;
 mod choose;
 mod configs;
+mod dossier;
 mod engine;
 mod explain;
 mod helper;
@@ -21,4 +22,4 @@ mod suites;
 pub mod types;
 
 pub use install::Install;
-pub use server::{Canceller, Client, serve};
+pub use server::{Canceller, Client, Server};

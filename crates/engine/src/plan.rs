@@ -8,10 +8,11 @@ use greenroom_disk::{Hash, hash_of};
 use greenroom_impact::{Present, Standing};
 use greenroom_modules::Graph;
 use greenroom_project::TestFile;
-use greenroom_protocol::{Caller, Context, Failure, FileResult, Run, Status, TestResult};
+use greenroom_protocol::{Caller, Context, Failure, FileResult, Replay, Run, Status, TestResult};
 use rustc_hash::FxHashSet;
 
 use crate::engine::{Engine, now_ms};
+use crate::process::MARK;
 use crate::site::Site;
 use crate::suites::{Script, subject_file};
 
@@ -22,6 +23,8 @@ pub struct Stage {
     pub context: Context,
     /// Stands for whatever else can change a verdict in this project.
     pub fingerprint: Hash,
+    /// Whether a result that rests on the date or on chance is too weak to reuse.
+    is_strict: bool,
     graphs: [Arc<Graph>; 4],
 }
 
@@ -37,13 +40,12 @@ pub struct Entry {
 
 impl Engine {
     pub fn present<'p>(&'p self, stage: &'p Stage) -> Present<'p> {
-        let Context { env, ci, .. } = &stage.context;
         Present {
             root: &self.root,
             modules: &self.launcher.modules,
             graphs: &stage.graphs,
-            env,
-            ci: *ci,
+            env: &stage.context.env,
+            ci: stage.is_strict,
             now: now_ms() / 1000,
         }
     }
@@ -82,6 +84,7 @@ impl Engine {
                     None => path.strip_prefix(&self.root).unwrap_or(path).to_lowercase().contains(&text.to_lowercase()),
                 })
         };
+        let named: FxHashSet<_> = run.only.iter().map(|name| (&name.project, &name.path)).collect();
         let (disk, mut ledger) = (self.launcher.modules.disk(), self.ledger.lock());
         let mut found: Vec<_> = self
             .chosen_sites(&run.projects)?
@@ -109,6 +112,9 @@ impl Engine {
             for file in
                 files.iter().filter(|file| (file.included || claimed.insert(&file.path)) && is_selected(&file.path))
             {
+                if !named.is_empty() && !named.contains(&(&site.project.settings.name, &file.path)) {
+                    continue;
+                }
                 let script = self.script(file, run.subject.as_ref(), view.clone().flatten());
                 let key = hash_of((&site.project.settings.name, &file.path, script.as_ref().and_then(Script::view)));
                 let fingerprint =
@@ -126,7 +132,8 @@ impl Engine {
     fn stage(&self, site: Arc<Site>, caller: &Caller, run: &Run) -> Stage {
         let (project, prepared) = (&site.project, &self.setup.prepared);
         let layers = [&project.default_env, &caller.env, &prepared.env, &project.env];
-        let env: BTreeMap<_, _> = layers.into_iter().flat_map(Clone::clone).collect();
+        let env: BTreeMap<_, _> =
+            layers.into_iter().flat_map(Clone::clone).chain([(MARK.into(), "true".into())]).collect();
         let mut settings = project.settings.clone();
         settings.provided.extend(prepared.provided.clone());
         if let Some(retry) = run.retry {
@@ -150,10 +157,11 @@ impl Engine {
             evidence: run.evidence,
             update_snapshots: run.update_snapshots,
             name_pattern: run.name_pattern.clone().or(project.name_pattern.clone()),
-            sandbox: run.on_save.then(|| self.auto_run.allow.clone()),
+            replays: run.replay.is_some(),
+            sandbox: (run.on_save || run.replay == Some(Replay::Sandboxed)).then(|| self.auto_run.allow.clone()),
         };
         let graphs = [&site.graphs[0], &site.graphs[1], &site.page.graph, &self.launcher.tools].map(Arc::clone);
-        Stage { site, context, fingerprint, graphs }
+        Stage { site, context, fingerprint, is_strict: caller.is_ci() || run.for_release, graphs }
     }
 }
 

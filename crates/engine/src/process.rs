@@ -26,6 +26,8 @@ use crate::os;
 const NODE_FLAGS: [&str; 4] =
     ["--no-flush-bytecode", "--min-semi-space-size=16", "--max-semi-space-size=32", "--initial-old-space-size=256"];
 const CODE: Shelf = Shelf { name: "code", days: 90 };
+/// The environment variable that tells code, and what it starts, that it runs under greenroom.
+pub const MARK: &str = "GREENROOM";
 const LOG_LIMIT: u64 = 64 << 10;
 
 /// What it takes to start Node processes and answer them.
@@ -83,7 +85,7 @@ impl Launcher {
         let mut command = std::process::Command::new(&self.node.program);
         let main = self.modules.module(&self.tools, &self.runtime.join(main).to_string_lossy());
         command.args(NODE_FLAGS).args(arguments).arg(self.runtime.join("boot.cjs")).arg(main.handle.to_string());
-        command.env_clear().envs(env).current_dir(&self.root);
+        command.env_clear().envs(env).env(MARK, "true").current_dir(&self.root);
         command
             .stdin(Stdio::null())
             .stdout(log.try_clone().map_err(failure)?)

@@ -45,7 +45,13 @@ impl Engine {
             return Ok(());
         }
         let (state, files) = (state(), (tasks.len() + known.len()) as u32);
-        let mut events = vec![Event::RunStarted(RunStart { root: self.root.clone(), files, started_at_ms })];
+        let mut events = vec![Event::RunStarted(RunStart {
+            root: self.root.clone(),
+            files,
+            is_whole: run.is_whole(),
+            started_at_ms,
+        })];
+        events.extend(tasks.iter().map(|task| Event::FileQueued(Arc::new(task.queued()))));
         match set_up {
             Err(failure) => events.push(Event::RunFailed(Failure {
                 message: format!("global set-up failed: {}", failure.message),

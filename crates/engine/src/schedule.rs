@@ -87,8 +87,7 @@ impl Engine {
                         let mut worker = self.idle_worker(arguments);
                         while let Some(task) = tasks.get(next.fetch_add(1, Ordering::Relaxed)) {
                             let _ = sender.send(Event::FileStarted { path: task.entry.file.path.clone() });
-                            let finish = |result| _ = sender.send(Event::FileFinished(Arc::new(result)));
-                            Attempt::new(self, task, caller, slot, abandoned).run(&mut worker, finish);
+                            Attempt::new(self, task, caller, slot, abandoned, &sender).run(&mut worker);
                         }
                         self.pool.lock().extend(worker);
                     };

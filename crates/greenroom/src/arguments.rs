@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use greenroom_protocol::{Failure, Level, Reuse, Run, Subject};
+use greenroom_protocol::{Failure, Reuse, Run, Subject};
 use greenroom_report::Format;
 
 /// A test engine for TypeScript web apps. It runs Vitest and Jest suites as they are.
@@ -19,6 +19,22 @@ pub struct Arguments {
 pub enum Command {
     /// Run the tests that changes have touched, and report every test
     Test(Test),
+    /// Be the project server in the foreground: run tests on each save, and serve the dashboard and the HTTP API
+    Dev {
+        /// The port, on loopback; 0 takes any that is free [default: 4310, or any if that is taken]
+        #[arg(long, value_name = "N")]
+        port: Option<u16>,
+        #[command(flatten)]
+        config: Config,
+    },
+    /// Be a language server, on standard input and output
+    Lsp {
+        /// Editors pass this; there is no other way
+        #[arg(long, hide = true)]
+        stdio: bool,
+        #[command(flatten)]
+        config: Config,
+    },
     /// Show each test's status, without running any
     Status {
         /// Print JSON
@@ -42,13 +58,30 @@ pub enum Command {
     /// Be the project server, which other commands start when they need it
     #[command(hide = true)]
     Serve { root: PathBuf },
+    /// What `greenroom/vite` needs of the program
+    #[command(hide = true, subcommand)]
+    Vite(ForVite),
+}
+
+#[derive(Subcommand)]
+pub enum ForVite {
+    /// Run tests on each save, and print a line of JSON for each verdict: the failures, or null
+    Follow,
+    /// Copy a module from standard input to standard output, without its tests
+    Strip { path: String },
+}
+
+#[derive(Args)]
+pub struct Config {
+    /// The Vitest, Vite or Jest configuration to use
+    #[arg(long, short, value_name = "FILE")]
+    pub config: Option<PathBuf>,
 }
 
 #[derive(Args)]
 pub struct Common {
-    /// The Vitest, Vite or Jest configuration to use
-    #[arg(long, short, value_name = "FILE")]
-    pub config: Option<PathBuf>,
+    #[command(flatten)]
+    pub config: Config,
     /// Leave nothing running afterwards; the default where CI is set
     #[arg(long)]
     pub no_server: bool,
@@ -65,6 +98,9 @@ pub struct Test {
     /// Reuse no result
     #[arg(long)]
     all: bool,
+    /// Reuse no result that rests on the date or on chance, as in CI
+    #[arg(long)]
+    release: bool,
     /// Run again on each save
     #[arg(long, short)]
     pub watch: bool,
@@ -113,7 +149,7 @@ impl Test {
             projects: self.projects.clone(),
             name_pattern: self.name_pattern.clone(),
             reuse: if self.all { Reuse::None } else { Reuse::All },
-            on_save: false,
+            for_release: self.release,
             watching: self.watch,
             update_snapshots: self.update_snapshots,
             workers: self.workers.map(usize::from),
@@ -121,7 +157,7 @@ impl Test {
             retry: self.retry,
             subject: self.suite.clone().map(|file| Subject::Suite { file, module: self.filters.first().cloned() }),
             evidence: self.report.is_some(),
-            level: Level::Source,
+            ..Run::default()
         }
     }
 }

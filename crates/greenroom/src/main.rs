@@ -1,8 +1,10 @@
 //! The program: arguments, wiring and the exit status. Never decides a verdict or runs a test itself.
 
 mod arguments;
+mod dev;
 mod output;
 mod smoke;
+mod vite;
 mod watch;
 
 use std::io::{BufWriter, Write};
@@ -12,11 +14,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, Ordering};
 
 use clap::Parser;
-use greenroom_engine::Client;
+use greenroom_engine::{Client, Server};
+use greenroom_live::Live;
 use greenroom_protocol::{Caller, Failure, Request, Response};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-use crate::arguments::{Arguments, Command, Common, Test};
+use crate::arguments::{Arguments, Command, Common, Config, ForVite, Test};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -35,10 +38,13 @@ fn main() -> ExitCode {
 }
 
 fn dispatch(command: Command, folder: PathBuf, root: PathBuf) -> Result<ExitCode, Failure> {
-    let connect = |common: &Common| {
+    let caller = |Config { config }: &Config| {
         let text = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
         let env = std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect();
-        let caller = Caller { folder: folder.clone(), env, config: common.config.clone() };
+        Caller { folder: folder.clone(), env, config: config.clone() }
+    };
+    let connect = |common: &Common| {
+        let caller = caller(&common.config);
         Ok::<_, Failure>((Client::new(root.clone(), !common.no_server && !caller.is_ci())?, caller))
     };
     let mut out = BufWriter::new(std::io::stdout());
@@ -77,7 +83,16 @@ fn dispatch(command: Command, folder: PathBuf, root: PathBuf) -> Result<ExitCode
                 if Client::stop(&root) { "Stopped the project server." } else { "No project server is running." }
             );
         }
-        Command::Serve { root } => greenroom_engine::serve(root)?,
+        Command::Serve { root } => Server::open(root)?.map_or(Ok(()), Server::serve)?,
+        Command::Dev { port, config } => dev::dev(root, caller(&config), port)?,
+        Command::Lsp { config, .. } => {
+            let attach = |folder: PathBuf| {
+                Live::attach(greenroom_project::find_root(&folder), Caller { folder, ..caller(&config) }, true)
+            };
+            return Ok(ExitCode::from(u8::from(!greenroom_lsp::serve(attach))));
+        }
+        Command::Vite(ForVite::Follow) => vite::follow(&*Live::attach(root, caller(&Config { config: None }), false)?),
+        Command::Vite(ForVite::Strip { path }) => vite::strip(&path)?,
     }
     Ok(ExitCode::SUCCESS)
 }

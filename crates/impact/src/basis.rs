@@ -1,11 +1,11 @@
 //! All that one result rests on, and the check of it against the present.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use greenroom_disk::{Cache, Hash, hash_of};
 use greenroom_modules::{Module, Version};
-use greenroom_protocol::{Handle, Seen};
+use greenroom_protocol::{Grounds, Handle, Seen};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -183,28 +183,42 @@ impl Bases {
         self.observer.first_change(&basis.inputs, present)
     }
 
-    /// What the result uses of a file: the names of its parts, or nothing in particular.
-    pub fn use_of(&mut self, basis: &Basis, path: &str) -> Option<Vec<String>> {
-        for (hash, parts) in &basis.uses {
-            if let Some(print) = self.prints.get(*hash).filter(|print| print.module.1.split('?').next() == Some(path)) {
-                let named = print
-                    .parts
-                    .iter()
-                    .zip(0..)
-                    .filter(|((.., name), part)| parts.contains(*part) && name.starts_with('`'));
-                let mut names: Vec<_> = named.map(|((.., name), _)| name.clone()).collect();
-                names.sort();
-                names.dedup();
-                return Some(names);
+    /// Each path that the result rests on, with the names of the parts of it that were reached, if it has any.
+    fn uses(&mut self, basis: &Basis, is_wanted: impl Fn(&str) -> bool) -> BTreeMap<String, BTreeSet<String>> {
+        let mut uses: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        for (print, parts) in basis.uses.iter().filter_map(|(hash, parts)| Some((self.prints.get(*hash)?, parts))) {
+            if let Some(path) = print.module.1.split('?').next().filter(|path| is_wanted(path)) {
+                let reached = print.parts.iter().zip(0..).filter(|(_, part)| parts.contains(*part));
+                let names = reached.map(|((.., name), _)| name).filter(|name| name.starts_with('`'));
+                uses.entry(path.to_owned()).or_default().extend(names.cloned());
             }
         }
         let groups: Vec<_> = basis.groups.iter().filter_map(|hash| self.groups.get(*hash)).collect();
-        groups
-            .iter()
-            .flat_map(|group| group.iter())
-            .chain(&basis.inputs)
-            .any(|it| it.input.path() == Some(path))
-            .then(Vec::new)
+        let wholes = groups.iter().flat_map(|group| group.iter()).chain(&basis.inputs);
+        for path in wholes.filter_map(|it| it.input.path()).filter(|path| is_wanted(path)) {
+            uses.entry(path.to_owned()).or_default();
+        }
+        uses
+    }
+
+    /// What the result uses of a file: the names of its parts, or nothing in particular.
+    pub fn use_of(&mut self, basis: &Basis, path: &str) -> Option<Vec<String>> {
+        self.uses(basis, |used| used == path).into_values().next().map(Vec::from_iter)
+    }
+
+    pub fn grounds(&mut self, basis: &Basis) -> Grounds {
+        let (mut files, mut packages) = (Vec::new(), BTreeSet::new());
+        for (path, names) in self.uses(basis, |path| path.starts_with('/')) {
+            match path.rsplit_once("/node_modules/") {
+                Some((_, rest)) => {
+                    let name: Vec<_> = rest.split('/').take(1 + usize::from(rest.starts_with('@'))).collect();
+                    packages.insert(name.join("/"));
+                }
+                None => files.push((path, Vec::from_iter(names))),
+            }
+        }
+        let variables = basis.env.iter().map(|(name, _)| name.clone()).collect();
+        Grounds { files, packages: Vec::from_iter(packages), variables }
     }
 }
 

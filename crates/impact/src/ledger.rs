@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use greenroom_disk::{Cache, Hash, Shelf};
-use greenroom_protocol::UnitId;
+use greenroom_protocol::{Grounds, UnitId};
 use rustc_hash::FxHashMap;
 
 use crate::basis::Bases;
@@ -113,6 +113,10 @@ impl Ledger {
     /// What a result uses of the file at `path`, if anything.
     pub fn use_of(&mut self, record: &Record, path: &str) -> Option<Vec<String>> {
         self.bases.use_of(&record.basis, path)
+    }
+
+    pub fn grounds(&mut self, record: &Record) -> Grounds {
+        self.bases.grounds(&record.basis)
     }
 
     /// Bounds what is kept in memory.

@@ -14,7 +14,7 @@ mod rules;
 mod text;
 
 pub use compile::outline::{Need, Outline, Part};
-pub use compile::{Anchor, Survey, survey};
+pub use compile::{Anchor, Declaration, Survey, declarations, line_of, strip_tests, survey, to_javascript};
 pub use glob::Glob;
 pub use graph::{Graph, Modules};
 pub use module::{Module, Version};

@@ -152,7 +152,7 @@ impl Resolvers {
     pub fn resolve(&self, rules: &Rules, importer: &str, specifier: &str, how: How) -> Result<String, ResolveError> {
         let is_supplied = match rules.dialect {
             Some(_) => SUPPLIED_TO_TESTS.contains(&specifier),
-            None => specifier == "vitest/config",
+            None => matches!(specifier, "vitest/config" | "greenroom/vite"),
         };
         if is_supplied || SUPPLIED.contains(&specifier) {
             return Ok(format!("greenroom:{specifier}"));

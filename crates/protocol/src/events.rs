@@ -4,15 +4,20 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Failure, FileResult};
+use crate::{Failure, FileResult, Step};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Event {
     RunStarted(RunStart),
+    /// The run means to start this file. It is given as it stands, so the tests that will run are stale.
+    FileQueued(Arc<FileResult>),
     /// A worker took up this file. A file whose results are all reused never starts.
     FileStarted {
         path: String,
     },
+    /// Some of a file's tests have their results, and more are to come.
+    TestsFinished(Arc<FileResult>),
+    Stepped(Step),
     FileFinished(Arc<FileResult>),
     /// A failure that belongs to no file, such as a global set-up that threw or finding no test. The run is red.
     RunFailed(Failure),
@@ -25,6 +30,8 @@ pub struct RunStart {
     pub root: String,
     /// How many files the run will report, unless it is cut short.
     pub files: u32,
+    /// Whether those are all the test files that there are.
+    pub is_whole: bool,
     /// Milliseconds since the Unix epoch.
     pub started_at_ms: u64,
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Event, Failure, FileResult, Subject};
+use crate::{Dossier, Event, Failure, FileResult, Replay, Subject, TestName};
 
 /// Who is asking. The engine takes nothing from its own environment.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,6 +30,9 @@ pub enum Request {
     Status(Caller),
     /// Takes a test's name or a file's path.
     Why(Caller, String),
+    Dossier(Caller, TestName),
+    /// Answered with the status, and from then on with the events of every client's ordinary runs.
+    Follow(Caller),
     /// The folders in which a save could change a result.
     Folders,
     /// Ends this client's current run. It has no answer of its own.
@@ -44,7 +47,12 @@ pub struct Run {
     pub filters: Vec<String>,
     pub projects: Vec<String>,
     pub name_pattern: Option<String>,
+    /// If there are any: the tests to run whatever their results, with the rest of their units, and no others.
+    pub only: Vec<TestName>,
+    pub replay: Option<Replay>,
     pub reuse: Reuse,
+    /// Whether a release waits on the run, which then reuses no more than CI would.
+    pub for_release: bool,
     /// Whether a save started the run, so that only tests that stay in the sandbox may.
     pub on_save: bool,
     /// Whether more runs will follow, for which global set-up stays up.
@@ -71,6 +79,17 @@ pub enum Level {
     Served,
 }
 
+impl Run {
+    /// Whether its results are those that `status` would show afterwards.
+    pub fn is_ordinary(&self) -> bool {
+        self.name_pattern.is_none() && self.replay.is_none() && self.subject.is_none() && self.level == Level::Source
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.filters.is_empty() && self.projects.is_empty() && self.only.is_empty()
+    }
+}
+
 /// Which of the results that still hold are reported in place of running their tests.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reuse {
@@ -85,6 +104,7 @@ pub enum Response {
     Event(Event),
     Status(Vec<Arc<FileResult>>),
     Why(Vec<Explanation>),
+    Dossier(Dossier),
     Folders(Vec<PathBuf>),
     /// Ends the answer to a request, with the reason if the command itself could not run.
     End(Option<Failure>),

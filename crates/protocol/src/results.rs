@@ -109,8 +109,12 @@ impl TestResult {
         }
     }
 
+    pub fn titles(&self) -> Vec<&str> {
+        self.ancestors.iter().chain([&self.title]).map(String::as_str).collect()
+    }
+
     pub fn full_name(&self, separator: &str) -> String {
-        self.ancestors.iter().chain([&self.title]).map(String::as_str).collect::<Vec<_>>().join(separator)
+        self.titles().join(separator)
     }
 }
 

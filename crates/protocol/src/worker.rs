@@ -65,6 +65,8 @@ pub struct Context {
     pub evidence: bool,
     pub update_snapshots: bool,
     pub name_pattern: Option<String>,
+    /// Whether sessions send each step, with its page.
+    pub replays: bool,
     /// In a run that a save started: the only hosts that tests may reach.
     pub sandbox: Option<Vec<String>>,
 }
@@ -143,6 +145,7 @@ pub enum Message {
     TestEnded {
         key: String,
     },
+    Stepped(crate::Step),
     /// Code starts that may take this long; null for no limit.
     Deadline {
         ms: Option<f64>,

@@ -13,14 +13,15 @@ const LINES_AFTER: usize = 1;
 /// In characters. A minified bundle has lines of megabytes.
 const WIDTH: usize = 120;
 
+pub fn source_of(path: &str) -> Option<String> {
+    // A frame may name a pipe or a device, which would block a read.
+    fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+    Some(String::from_utf8_lossy(&fs::read(path).ok()?).trim_start_matches('\u{feff}').to_owned())
+}
+
 /// `None` if the file is gone, or no longer has that line.
 pub(crate) fn excerpt(frame: &Frame, ink: Ink) -> Option<String> {
-    // A frame may name a pipe or a device, which would block a read.
-    fs::metadata(&frame.file).ok().filter(fs::Metadata::is_file)?;
-    let bytes = fs::read(&frame.file).ok()?;
-    let source = String::from_utf8_lossy(&bytes);
-    let source = source.strip_prefix('\u{feff}').unwrap_or(&source);
-
+    let source = source_of(&frame.file)?;
     let index = (frame.line as usize).checked_sub(1)?;
     let first = index.saturating_sub(LINES_BEFORE);
     let mut lines: Vec<&str> = source.split('\n').skip(first).take(index - first + 1 + LINES_AFTER).collect();

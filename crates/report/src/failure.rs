@@ -59,13 +59,13 @@ pub fn render_failure(failure: &Failure, root: &Path, colour: bool) -> String {
 }
 
 /// The place to look first: the innermost frame in the project's own code.
-pub(crate) fn primary_frame(failure: &Failure) -> Option<&Frame> {
+pub fn primary_frame(failure: &Failure) -> Option<&Frame> {
     let is_own = |frame: &&Frame| !Path::new(&frame.file).iter().any(|part| part == "node_modules");
     failure.frames.iter().find(is_own).or(failure.frames.first())
 }
 
 /// The message, the difference and the hint, with no colour.
-pub(crate) fn description(failure: &Failure) -> String {
+pub fn description(failure: &Failure) -> String {
     let mut text = format!("{}: {}", name(failure), failure.message);
     if let Some(diff) = &failure.diff {
         text.extend(["\n\n", diff.trim_end()]);

@@ -23,8 +23,9 @@ use std::str::FromStr;
 use greenroom_protocol::Event;
 
 pub use crate::evidence::{Circumstances, evidence_reporter};
-pub use crate::failure::render_failure;
-pub use crate::status::write_status;
+pub use crate::excerpt::source_of;
+pub use crate::failure::{description, primary_frame, render_failure};
+pub use crate::status::{Entry, Light, entries, render_verdict, write_status};
 pub use crate::tally::Tally;
 
 use crate::progress::Progress;

@@ -28,7 +28,7 @@ impl Run {
                 self.root = PathBuf::from(&start.root);
                 self.started_at_ms = start.started_at_ms;
             }
-            Event::FileStarted { .. } => {}
+            Event::FileQueued(_) | Event::FileStarted { .. } | Event::TestsFinished(_) | Event::Stepped(_) => {}
             Event::FileFinished(file) => self.files.push(Arc::clone(file)),
             Event::RunFailed(failure) => self.failures.push(failure.clone()),
             Event::RunFinished(end) => {

@@ -5,11 +5,12 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use greenroom_protocol::{FileResult, Status};
+use greenroom_protocol::{Failure, FileResult, Status, TestResult};
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::run::{relative, sort};
+use crate::problems::write_problems;
+use crate::run::{Run, relative, sort};
 use crate::summary::write_counts;
 use crate::text::Ink;
 use crate::tree::{self, Detail};
@@ -20,16 +21,32 @@ struct Listing<'a> {
     tests: Vec<Entry<'a>>,
 }
 
+/// One test, as `status --json` and the HTTP API give it.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Entry<'a> {
-    id: String,
-    file: &'a str,
+pub struct Entry<'a> {
+    pub id: String,
+    pub file: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    project: Option<&'a str>,
-    name: &'a str,
-    ancestor_titles: &'a [String],
-    status: Status,
+    pub project: Option<&'a str>,
+    pub name: &'a str,
+    pub ancestor_titles: &'a [String],
+    pub status: Light,
+    /// Absent where the entry stands for its file.
+    #[serde(skip)]
+    pub result: Option<&'a TestResult>,
+}
+
+/// A status as it is shown between runs and during them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Light {
+    Passed,
+    Failed,
+    Stale,
+    Running,
+    Skipped,
+    NotRunnable,
 }
 
 /// Lists every test with its status, as a tree or as the JSON of `GET /api/tests/status`.
@@ -46,7 +63,7 @@ pub fn write_status(
     if json {
         serde_json::to_writer(
             &mut out,
-            &Listing { tests: files.iter().flat_map(|file| entries(file, root)).collect() },
+            &Listing { tests: files.iter().flat_map(|file| entries(file, root, false)).collect() },
         )?;
         writeln!(out)?;
     } else {
@@ -64,7 +81,31 @@ pub fn write_status(
     out.flush()
 }
 
-fn entries<'a>(result: &'a FileResult, root: &Path) -> Vec<Entry<'a>> {
+/// The first few failures and the counts, for a place that has no room for a whole report.
+pub fn render_verdict(root: &Path, files: &[Arc<FileResult>], failures: &[Failure], colour: bool) -> String {
+    const FILES: usize = 5;
+    const LINES: usize = 80;
+    let failed = files.iter().filter(|file| file.failed()).take(FILES).cloned().collect();
+    let mut run = Run { root: root.to_owned(), files: failed, failures: failures.to_vec(), ..Run::default() };
+    files.iter().for_each(|file| run.tally.add(file));
+    let (mut problems, mut counts, ink) = (Vec::new(), Vec::new(), Ink::new(colour));
+    run.tally.reused = 0;
+    let _ = write_problems(&run, ink, &mut problems).and(write_counts(&run.tally, ink, &mut counts));
+    let problems = String::from_utf8_lossy(&problems);
+    let cut = problems.lines().nth(LINES).map(|_| "…\n\n");
+    problems.split_inclusive('\n').take(LINES).chain(cut).collect::<String>() + &String::from_utf8_lossy(&counts)
+}
+
+/// While a worker has the file, those of its tests that are stale are running.
+pub fn entries<'a>(result: &'a FileResult, root: &Path, is_running: bool) -> Vec<Entry<'a>> {
+    let light = |status| match status {
+        Status::Passed => Light::Passed,
+        Status::Failed => Light::Failed,
+        Status::Skipped | Status::Todo => Light::Skipped,
+        Status::NotRunnable => Light::NotRunnable,
+        Status::Stale if is_running => Light::Running,
+        Status::Stale => Light::Stale,
+    };
     let (file, project) = (relative(&result.path, root), result.project.as_deref());
     let mut entries = Vec::with_capacity(result.tests.len());
 
@@ -72,7 +113,15 @@ fn entries<'a>(result: &'a FileResult, root: &Path) -> Vec<Entry<'a>> {
     if !result.failures.is_empty() || (result.stale.is_some() && result.tests.is_empty()) {
         let status = if result.failures.is_empty() { Status::Stale } else { Status::Failed };
         let id = format!("{:016x}", digest([project.unwrap_or_default(), file]));
-        entries.push(Entry { id, file, project, name: file, ancestor_titles: &[], status });
+        entries.push(Entry {
+            id,
+            file,
+            project,
+            name: file,
+            ancestor_titles: &[],
+            status: light(status),
+            result: None,
+        });
     }
 
     let mut occurrences = HashMap::new();
@@ -86,7 +135,8 @@ fn entries<'a>(result: &'a FileResult, root: &Path) -> Vec<Entry<'a>> {
             project,
             name: &test.title,
             ancestor_titles: &test.ancestors,
-            status: if test.status == Status::Todo { Status::Skipped } else { test.status },
+            status: light(test.status),
+            result: Some(test),
         });
     }
     entries

@@ -47,10 +47,10 @@ pub struct Tally {
 impl Tally {
     pub fn observe(&mut self, event: &Event) {
         match event {
-            Event::RunStarted(_) | Event::FileStarted { .. } => {}
             Event::FileFinished(file) => self.add(file),
             Event::RunFailed(_) => self.errors += 1,
             Event::RunFinished(end) => self.ending = Some(end.ending),
+            _ => {}
         }
     }
 

@@ -73,6 +73,9 @@ function native(code: Code, how: How): unknown {
     const entry = `${packageFolder(process.cwd(), "vitest")}/dist/config`;
     return how === "require" ? require(`${entry}.cjs`) : importFile(`${entry}.js`);
   }
+  // Here tests are what is being built, so there is nothing to strip and nothing to hold back.
+  if (code.id === "greenroom:greenroom/vite")
+    return Object.setPrototypeOf({ default: () => [], greenroom: () => [] }, NAMESPACE);
   if (code.id.startsWith("greenroom:")) return {};
   if (how === "require" || code.format !== "module") return require(code.id);
   return importFile(code.id).then((exports) => noteStockPlugins(code.id, exports));

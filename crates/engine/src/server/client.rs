@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use greenroom_protocol::{Event, Failure, Request, Response};
+use greenroom_protocol::{Caller, Event, Failure, Request, Response};
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
@@ -97,9 +97,7 @@ impl Client {
     fn try_request(&mut self, request: &Request, hear: &mut dyn FnMut(Response)) -> io::Result<Option<Failure>> {
         if self.channel.is_none() {
             let stream = if self.uses_server { self.reach_server()? } else { self.start_local()? };
-            send(&stream, &self.install.build.to_le_bytes(), &[])?;
-            *self.canceller.0.lock() = Some(stream.try_clone()?);
-            self.channel = Some(Channel::new(stream));
+            self.greet(stream, &[])?;
         }
         self.canceller.send(request)?;
         let channel = self.channel.as_mut().ok_or(io::ErrorKind::NotConnected)?;
@@ -109,6 +107,19 @@ impl Client {
                 response => hear(response),
             }
         }
+    }
+
+    fn greet(&mut self, stream: UnixStream, manner: &[u8]) -> io::Result<()> {
+        send(&stream, &self.install.build.to_le_bytes(), &[manner])?;
+        *self.canceller.0.lock() = Some(stream.try_clone()?);
+        self.channel = Some(Channel::new(stream));
+        Ok(())
+    }
+
+    /// Hears of every run for as long as the project's server lives. It never starts one.
+    pub fn follow(&mut self, caller: &Caller, mut hear: impl FnMut(Response)) -> io::Result<Option<Failure>> {
+        self.greet(UnixStream::connect(socket_path(&self.root)?)?, connection::LISTENER)?;
+        self.try_request(&Request::Follow(caller.clone()), &mut hear)
     }
 
     fn start_local(&mut self) -> io::Result<UnixStream> {

@@ -8,16 +8,21 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Sender, channel};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 use greenroom_disk::{Disk, Hash};
-use greenroom_protocol::{Caller, Event, Failure, Request, Response};
+use greenroom_protocol::{Caller, Event, Failure, Request, Response, Run};
 use parking_lot::Mutex;
 
+use super::followers::Followers;
 use crate::channel::{Channel, send};
 use crate::engine::Engine;
 use crate::install::{Install, Node};
 use crate::run::Audience;
 use crate::schedule::STACK_SIZE;
+
+/// Follows the greeting of a client that only listens, for which a server of another build does not make way.
+pub const LISTENER: &[u8] = b"listener";
 
 pub struct Shared {
     root: PathBuf,
@@ -28,6 +33,7 @@ pub struct Shared {
     running: Mutex<Arc<AtomicBool>>,
     /// The engine's view of the disk, which can be asked while the engine is busy.
     disk: Arc<Mutex<Arc<Disk>>>,
+    followers: Followers,
     closed: AtomicBool,
     stop: Option<Sender<()>>,
 }
@@ -40,6 +46,7 @@ impl Shared {
             engine: Mutex::default(),
             running: Mutex::default(),
             disk: Arc::default(),
+            followers: Followers::default(),
             closed: AtomicBool::new(false),
             stop,
         }
@@ -101,8 +108,11 @@ impl Connection<'_> {
         };
         let mut incoming = Channel::new(stream);
         // This greeting never changes, so that any build can tell that it has met another.
-        let is_same_build = incoming.receive()?.0 == shared.install.build.to_le_bytes();
-        if !is_same_build {
+        let (greeting, manner) = incoming.receive()?;
+        if greeting != shared.install.build.to_le_bytes() {
+            if manner == LISTENER {
+                return Ok(());
+            }
             // The client is let go only once this server can no longer be reached, or it would come straight back.
             shared.stop.iter().for_each(|stop| _ = stop.send(()));
             std::thread::park();
@@ -133,21 +143,10 @@ impl Connection<'_> {
     fn answer(&mut self, request: Request, cancelled: Arc<AtomicBool>) -> Result<(), Failure> {
         let shared = self.shared;
         let response = match request {
-            Request::Run(caller, run) => {
-                return shared.with_engine(&caller, |engine| {
-                    *shared.running.lock() = cancelled.clone();
-                    *shared.disk.lock() = engine.launcher.modules.disk().clone();
-                    if run.watching && (!std::mem::replace(&mut self.is_watching, true) || engine.watchers == 0) {
-                        engine.watchers += 1;
-                    }
-                    let mut emit =
-                        |events: &[Event]| _ = respond(&mut self.out, events.iter().cloned().map(Response::Event));
-                    engine.run(
-                        &caller,
-                        &run,
-                        &mut Audience { emit: &mut emit, cancelled: &cancelled, seen: &mut self.seen },
-                    )
-                });
+            Request::Run(caller, run) => return self.run(&caller, &run, &cancelled),
+            Request::Follow(caller) => return self.follow(&caller, &cancelled),
+            Request::Dossier(caller, name) => {
+                Response::Dossier(shared.with_engine(&caller, |engine| engine.dossier(&caller, &name))?)
             }
             Request::Status(caller) => Response::Status(shared.with_engine(&caller, |engine| engine.status(&caller))?),
             Request::Why(caller, subject) => {
@@ -162,6 +161,43 @@ impl Connection<'_> {
             Request::Cancel | Request::Interrupt(_) => return Ok(()),
         };
         let _ = respond(&mut self.out, [response]);
+        Ok(())
+    }
+
+    fn run(&mut self, caller: &Caller, run: &Run, cancelled: &Arc<AtomicBool>) -> Result<(), Failure> {
+        let shared = self.shared;
+        let outcome = shared.with_engine(caller, |engine| {
+            *shared.running.lock() = cancelled.clone();
+            *shared.disk.lock() = engine.launcher.modules.disk().clone();
+            if run.watching && (!std::mem::replace(&mut self.is_watching, true) || engine.watchers == 0) {
+                engine.watchers += 1;
+            }
+            let mut emit = |events: &[Event]| {
+                if run.is_ordinary() {
+                    shared.followers.tell(caller, events);
+                }
+                let _ = respond(&mut self.out, events.iter().cloned().map(Response::Event));
+            };
+            engine.run(caller, run, &mut Audience { emit: &mut emit, cancelled, seen: &mut self.seen })
+        });
+        outcome.inspect_err(|failure| {
+            self.seen = None;
+            if run.is_ordinary() && run.is_whole() {
+                shared.followers.tell(caller, &[Event::RunFailed(failure.clone())]);
+            }
+        })
+    }
+
+    fn follow(&mut self, caller: &Caller, has_left: &AtomicBool) -> Result<(), Failure> {
+        // Joining while the engine is held leaves no run between the status and the first event.
+        let followers = &self.shared.followers;
+        let (status, events) =
+            self.shared.with_engine(caller, |engine| Ok((engine.status(caller), followers.add(caller))))?;
+        let mut responses = vec![status.map_or_else(|it| Response::Event(Event::RunFailed(it)), Response::Status)];
+        while respond(&mut self.out, responses).is_ok() && !has_left.load(Ordering::Relaxed) {
+            let heard = events.recv_timeout(Duration::from_millis(500)).unwrap_or_default();
+            responses = heard.into_iter().map(Response::Event).collect();
+        }
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 //! There are two steps. `lower` prints plain JavaScript in one canonical form, which is what gets
 //! fingerprinted. `rewrite` then edits that text without moving any line.
 
+mod declarations;
 mod edits;
 mod header;
 mod hoist;
@@ -15,6 +16,7 @@ pub mod outline;
 pub mod page;
 mod purity;
 mod rewrite;
+mod strip;
 mod survey;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -28,9 +30,11 @@ use oxc::semantic::{Scoping, SemanticBuilder};
 use oxc::span::{SourceType, Span};
 use serde::{Deserialize, Serialize};
 
+pub use self::declarations::{Declaration, declarations, line_of};
 use self::linkage::Linkage;
 pub use self::locate::{Anchor, Locator};
 use self::outline::Outline;
+pub use self::strip::strip_tests;
 pub use self::survey::{Survey, survey};
 use crate::Jsx;
 use crate::text::{extension, position, split_query};
@@ -178,4 +182,9 @@ fn first_error(diagnostics: &Diagnostics, input: &Input, text: &str) -> Result<(
         other => Some(format!("a .{other} file needs a Vite plugin or a Jest transform in the configuration")),
     };
     Err(failure)
+}
+
+/// A TypeScript module with its types taken out, for a browser to run.
+pub fn to_javascript(path: &str, source: &str) -> Result<String, Failure> {
+    Ok(lower::lower(&Input { id: path.to_owned(), source: source.to_owned(), ..Input::default() }, false)?.code)
 }

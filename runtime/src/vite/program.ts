@@ -1,0 +1,12 @@
+// The program, as the Vite plugin runs it.
+import { type ChildProcess, spawn, type StdioOptions } from "node:child_process";
+import { fileURLToPath } from "node:url";
+
+/** From runtime/dist, where this is bundled. */
+const PROGRAM = fileURLToPath(new URL("../../target/release/greenroom", import.meta.url));
+
+export function start(args: string[], cwd: string, stdio: StdioOptions): ChildProcess {
+  // Vite has set these for itself. Tests that saw them would run React's production build.
+  const { NODE_ENV: _, VITE_USER_NODE_ENV: __, ...env } = process.env;
+  return spawn(PROGRAM, args, { cwd, env, stdio });
+}
