@@ -149,6 +149,8 @@ test("requests are answered as the contract declares, and nothing else is", (t) 
     "bad item": /no field `m`/,
   };
   failsWith(app, expected, 7);
+  app.edit("schemas.yaml", '"#/Post"', '"#/Pots"');
+  assert.match(app.test(["-t", "no content|wrong type"]).messages, /refers to `#\/Pots`.*schemas\.yaml:8:/s);
 });
 
 test("a contract in JSON and 3.1 serves TypeScript too, and results rest on it", (t) => {

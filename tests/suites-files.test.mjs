@@ -164,6 +164,8 @@ test("--report says what a run shows, and binds it to its files", (t) => {
   );
   assert.equal(sources.files["step.ts"], createHash("sha256").update(APP["step.ts"]).digest("hex"));
   assert.match(runner.hash + runtime.hash, /^[0-9a-f]{128}$/);
+  assert.equal(app.command(["test", "--report", "b.test.ts"]).status, 2);
+  assert.match(app.read("b.test.ts"), /in TypeScript/);
   assert.deepEqual([again.counts.reused, again.executionEvidence], [6, report.executionEvidence]);
 });
 

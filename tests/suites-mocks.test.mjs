@@ -170,9 +170,11 @@ for (const version of [5, 6, 7]) {
       "wrong argument": saving({ args: [7], result: post("A") }),
       "too many arguments": saving({ args: ["Hi", { draft: true }, 1], result: post("A") }),
       "no such export": { mocks: manual("safe"), steps: [shows("none", 0)] },
+      unresolved: { mocks: [{ operation: "./lost.ts#lost", manual: true }], steps: [shows("none", 0)] },
       "no function": { mocks: manual("LIMIT"), steps: [shows("none", 0)] },
     };
-    const app = typed(t, { ...APP, "a.test.json": suite("./View.tsx", cases) }, version);
+    const lost = `import type { Gone } from "./gone"; export declare function lost(): Promise<{ all: Gone[] }>;`;
+    const app = typed(t, { ...APP, "lost.ts": lost, "a.test.json": suite("./View.tsx", cases) }, version);
     const expected = {
       "unknown field": [/at replies\/0\/colour: .*'colour' does not exist/s, lineOf(app, "a.test.json", "colour")],
       "missing field": /'tags' is missing/,
@@ -181,6 +183,7 @@ for (const version of [5, 6, 7]) {
       "wrong argument": /these arguments do not fit.*'number' is not assignable to type 'string'/s,
       "too many arguments": /these arguments do not fit/,
       "no such export": /no exported member (named )?'safe'/,
+      unresolved: /tsc cannot resolve its type.*\nhint: lost\.ts:1: Cannot find module/,
       "no function": /it is not a function/,
     };
     failsWith(app, expected, 1);
@@ -231,6 +234,21 @@ test("a result rests on the types, wherever the project's tsconfig finds them", 
     fs.readdirSync(app.root).filter((name) => /buildinfo|\.js$/.test(name)),
     [],
   );
+});
+
+test("a case that is tried again starts with fresh mocks", (t) => {
+  const app = typed(t, {
+    ...APP,
+    "vitest.config.ts": `export default { test: { setupFiles: ["./setup.ts"] } };`,
+    "setup.ts": `import { afterEach } from "vitest";
+      let tries = 0;
+      afterEach(() => { if (++tries === 1) throw new Error("once"); });`,
+    "a.test.json": suite("./View.tsx", {
+      again: saving({ manual: true }, respond(0, { result: post("A") }), shows("A"), requests("./api.ts#save", 1)),
+    }),
+  });
+  assert.equal(app.test().status, 1);
+  app.green(1, ["--retry", "1"]);
 });
 
 test("without TypeScript a function's mock says so", (t) => {

@@ -48,6 +48,13 @@ fn open(test: &Test) -> io::Result<Vec<Box<dyn Reporter>>> {
 }
 
 pub fn evidence(path: &Path, run: &Run) -> io::Result<Box<dyn Reporter>> {
+    // `greenroom test --report cart.test.ts` is a slip, and must not cost the file.
+    let name = path.to_string_lossy();
+    if path.exists()
+        && [".ts", ".tsx", ".js", ".jsx", ".mjs", ".mts", ".vue", ".test.json"].iter().any(|it| name.ends_with(it))
+    {
+        return Err(io::Error::other(format!("{name} is a source file, and --report takes the file to write")));
+    }
     let install = Install::find().map_err(|failure| io::Error::other(failure.message))?;
     let is_smoke = matches!(run.subject, Some(Subject::Smoke { .. }));
     let circumstances = Circumstances { level: run.level, is_smoke, runner: install.program, runtime: install.runtime };

@@ -94,5 +94,19 @@ type Gives<F> = F extends (...args: infer List) => infer R
 
 type Result<F> = Plain<Gives<F>, false> | (undefined extends Gives<F> ? null : never);
 
+/** Includes `true` if the type has an `any` in its first few levels, which is what tsc makes of a type that it cannot find. */
+type Loose<T, Depth extends 0[] = []> = 0 extends 1 & T
+  ? true
+  : Depth["length"] extends 8
+    ? false
+    : T extends Function | string | number
+      ? false
+      : T extends readonly (infer Item)[]
+        ? Loose<Item, [...Depth, 0]>
+        : T extends object
+          ? { [Key in keyof T]-?: Loose<T[Key], [...Depth, 0]> }[keyof T]
+          : false;
+
 /** tsc prints types only in its errors, so this is assigned something that it cannot be. */
-type Shape<F> = `returns ${Returns<F>} ${null extends Gives<F> ? "null" : "no-null"}`;
+type Shape<F> =
+  `returns ${Returns<F>} ${null extends Gives<F> ? "null" : "no-null"} ${true extends Loose<Gives<F>> ? "loose" : "tight"}`;

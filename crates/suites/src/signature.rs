@@ -49,20 +49,24 @@ impl Probe {
         probe
     }
 
-    /// Takes each diagnostic's line and message. Gives nothing if `tsc` stopped short of checking types.
-    pub fn verdicts<'d>(mut self, diagnostics: impl Iterator<Item = (u32, &'d str)>) -> Option<Vec<Verdict>> {
+    /// Takes each diagnostic's line and message, and what `tsc` said of any name in the project that it could not
+    /// find. Gives nothing if `tsc` stopped short of checking types.
+    pub fn verdicts<'d>(
+        mut self,
+        diagnostics: impl Iterator<Item = (u32, &'d str)>,
+        unresolved: Option<&str>,
+    ) -> Option<Vec<Verdict>> {
         for (line, message) in diagnostics {
             let (index, pointer) = self.lines.get(line.checked_sub(1)? as usize)?.as_ref()?;
             let verdict = &mut self.verdicts[*index];
-            let shape = message.split_once("\"returns ").and_then(|(_, rest)| rest.split_once('"')?.0.split_once(' '));
-            match shape.filter(|_| self.functions.binary_search(index).is_ok()) {
-                Some(_) if !verdict.mistakes.is_empty() => {}
-                Some((returns, null)) => match serde_json::from_value(returns.into()) {
-                    Ok(returns) => verdict.meaning = Some(Meaning::Function { returns, gives_null: null == "null" }),
-                    Err(_) => verdict.mistakes.push(not_a_function()),
-                },
-                None if verdict.mistakes.len() < MISTAKE_LIMIT => verdict.mistakes.push(mistake(pointer, message)),
-                None => {}
+            if self.functions.binary_search(index).is_err() {
+                verdict.mistakes.extend((verdict.mistakes.len() < MISTAKE_LIMIT).then(|| mistake(pointer, message)));
+            } else if verdict.mistakes.is_empty() {
+                // After an import that failed, what is said of its shape is only an echo.
+                match shape(message, unresolved) {
+                    Ok(meaning) => verdict.meaning = Some(meaning),
+                    Err(found) => verdict.mistakes.push(found),
+                }
             }
         }
         let is_judged =
@@ -100,8 +104,17 @@ impl Probe {
     }
 }
 
-fn not_a_function() -> Mistake {
-    hinted("", "it is not a function", "name a function that the module exports, or an operation of the contract")
+/// Reads the type that `Shape` came to out of the error that names it.
+fn shape(message: &str, unresolved: Option<&str>) -> Result<Meaning, Mistake> {
+    let shape = message.split_once("\"returns ").and_then(|(_, rest)| rest.split_once('"')).unwrap_or_default().0;
+    // Depending on its version, tsc makes `any` of all that it cannot find, or of all that is worked out from that.
+    if message.contains("`returns ") || (shape.ends_with("loose") && unresolved.is_some()) {
+        let hint = unresolved.unwrap_or("mend what `npx tsc` reports in its module");
+        return Err(hinted("", "tsc cannot resolve its type, so any value would pass", hint));
+    }
+    let [returns, null, _] = shape.split(' ').collect::<Vec<_>>()[..] else { return Err(mistake("", message)) };
+    let returns = serde_json::from_value(returns.into()).map_err(|_| mistake("", "it is not a function"))?;
+    Ok(Meaning::Function { returns, gives_null: null == "null" })
 }
 
 /// JSON leaves in strings three characters that TypeScript takes for the ends of lines.

@@ -72,13 +72,15 @@ export class Functions {
 
   /** The export of one of the project's own modules that declares the function. */
   exportOf(value: object): Export | undefined {
-    for (const { code, exports, isNamespace } of this.stage.unit.registry.instances.values()) {
+    if (this.exports.has(value)) return this.exports.get(value);
+    // A module comes after those that import it.
+    for (const { code, exports, isNamespace } of [...this.stage.unit.registry.instances.values()].reverse()) {
       if (!code?.probes || !isNamespace) continue;
       // What a module only passes on is a getter.
       for (const [name, { value: held }] of Object.entries(Object.getOwnPropertyDescriptors(exports)))
         if (held === value) return { id: code.id, name };
     }
-    return this.exports.get(value);
+    return undefined;
   }
 
   /** The module may not have been evaluated yet, and then assigns the real function later. */

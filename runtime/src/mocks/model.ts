@@ -44,7 +44,6 @@ export interface Mock {
   delayMs: number;
   manual: boolean;
   call?: Call;
-  twin?: Mock;
   isRetired: boolean;
 }
 

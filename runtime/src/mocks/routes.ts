@@ -69,15 +69,9 @@ class RouteOperation implements Operation {
 }
 
 export class Routes {
-  constructor(
-    private readonly script: Script,
-    private readonly operations = new Map<string, RouteOperation>(),
-  ) {}
+  private readonly operations = new Map<string, RouteOperation>();
 
-  /** The same operations, answered by the script's twin. */
-  get twin(): Routes {
-    return new Routes(this.script.twin, this.operations);
-  }
+  constructor(private readonly script: Script) {}
 
   operation(id: string, place: Place): Operation {
     const operation = this.operations.get(id) ?? new RouteOperation(id, place);

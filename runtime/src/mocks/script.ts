@@ -24,7 +24,6 @@ interface Host {
 const REFUSAL_LIMIT = 10;
 /** Stands for any arguments. */
 const ANY = "";
-const LAST = Number.MAX_SAFE_INTEGER;
 
 export class Script {
   /** All calls of the operations that the test names, whether or not a mock took them. */
@@ -33,7 +32,6 @@ export class Script {
   readonly requests: Call[] = [];
   /** For each operation that has mocks: all of them, and the unused by their arguments. */
   private readonly queues = new Map<Operation, { all: Set<Mock>; unused: Map<string, Mock[]> }>();
-  private second?: Script;
   private added = 0;
   private refusals = 0;
 
@@ -43,19 +41,16 @@ export class Script {
     const args = spec.args === undefined ? undefined : operation.args(spec.args, (at = "") => place(`/args${at}`));
     const [answer, delayMs, manual] = [typed(operation, spec, place), spec.delayMs ?? 0, spec.manual ?? false];
     const mock = { operation, place, order: this.added++, args, answer, delayMs, manual, isRetired: false };
-    return this.enlist(mock);
+    const queue = this.queues.get(operation) ?? { all: new Set(), unused: new Map() };
+    this.queues.set(operation, queue);
+    queue.all.add(mock);
+    if (queue.unused.get(args ?? ANY)?.push(mock) === undefined) queue.unused.set(args ?? ANY, [mock]);
+    return mock;
   }
 
-  /**
-   * For a second copy of the app that takes each step too, as in a browser. It has a copy of each unused mock, and
-   * hears the same answers.
-   */
-  get twin(): Script {
-    if (this.second) return this.second;
-    const second = (this.second = new Script(this.host));
-    const unused = [...this.queues.values()].flatMap(({ all }) => [...all].filter((mock) => !mock.call));
-    for (const mock of unused) mock.twin = second.enlist({ ...mock });
-    return second;
+  clear(): void {
+    this.calls.length = this.requests.length = this.refusals = 0;
+    this.queues.clear();
   }
 
   isMocked(operation: Operation): boolean {
@@ -70,7 +65,6 @@ export class Script {
   retire(mock: Mock): Error | undefined {
     const queue = this.queues.get(mock.operation);
     mock.isRetired = true;
-    if (mock.twin) this.second?.retire(mock.twin);
     if (queue?.all.delete(mock) && queue.all.size === 0) this.queues.delete(mock.operation);
     if (mock.call) return undefined;
     const hint = "a mock answers one call: remove it, or add the step that makes the call";
@@ -90,7 +84,7 @@ export class Script {
     const call: Call = Object.assign(this.note(operation, args), { receiver });
     const lists = [args, ANY].map((key) => this.queues.get(operation)?.unused.get(key) ?? []);
     for (const list of lists) while (list[0]?.isRetired) list.shift();
-    const mock = lists.sort((a, b) => (a[0]?.order ?? LAST) - (b[0]?.order ?? LAST))[0].shift();
+    const mock = lists.sort((a, b) => (a[0]?.order ?? this.added) - (b[0]?.order ?? this.added))[0].shift();
     if (!mock) return (this.refuse(call), call);
     [call.mock, mock.call] = [mock, call];
     this.requests.push(call);
@@ -116,27 +110,13 @@ export class Script {
     let answer = typed(operation, given, place);
     if (isEmpty(answer) && mock?.manual) answer = mock.answer;
     if (isEmpty(answer) && !operation.isStream) answer = typed(operation, { result: undefined }, place);
-    this.deliverToBoth(call, answer, true);
+    this.deliver(call, answer, true);
   }
 
   publish(call: Call, value: unknown, place: Place): void {
     this.checkOpen(call, place);
     if (!call.operation.isStream) throw misuse(`${call.operation.name} is not a stream`, "use `respond`", place);
-    this.deliverToBoth(call, { result: call.operation.result(value, (at = "") => place(`/value${at}`)) }, false);
-  }
-
-  private enlist(mock: Mock): Mock {
-    const { operation, args = ANY } = mock;
-    const queue = this.queues.get(operation) ?? { all: new Set(), unused: new Map() };
-    this.queues.set(operation, queue);
-    queue.all.add(mock);
-    if (queue.unused.get(args)?.push(mock) === undefined) queue.unused.set(args, [mock]);
-    mock.twin = this.second?.enlist({ ...mock });
-    return mock;
-  }
-
-  private deliverToBoth(call: Call, answer: Answer, isLast: boolean): void {
-    for (const each of [call.mock?.twin?.call, call]) if (each) this.deliver(each, answer, isLast);
+    this.deliver(call, { result: call.operation.result(value, (at = "") => place(`/value${at}`)) }, false);
   }
 
   private checkOpen({ isAnswered, operation }: Call, place: Place): void {

@@ -15,6 +15,9 @@ import type { Case, Step, Suite } from "./format";
 import { exportOf, isFunction, signatureOf } from "./signatures";
 import { Trace } from "./trace";
 
+/** How many of the mocks that were never called are reported. */
+const UNUSED_LIMIT = 20;
+
 export class CaseRun {
   private readonly node = kit.currentNode() as TestNode;
   private readonly mocks: Mocks;
@@ -33,6 +36,8 @@ export class CaseRun {
   ) {
     this.trace = stage.trace ??= new Trace(stage);
     this.mocks = mocksOf(stage);
+    // A case that is tried again finds what its last try left.
+    this.mocks.script.clear();
     this.mocks.onFailure = (error) => this.objections.push(error);
   }
 
@@ -69,12 +74,13 @@ export class CaseRun {
     for (const [index, step] of steps.entries()) {
       if (node.failed || node.hasEnded) return;
       this.current.function = `steps/${index}`;
-      kit.send({ kind: "suite", about: { step: index } });
       if (step.do.startsWith("expect")) node.assertions += 1;
+      // Should the app's code never let go, only the engine will be left to say in which step.
+      else kit.send({ kind: "suite", about: { step: index } });
       await this.attempt(() => this.take(step, this.place(`steps/${index}`)));
     }
-    if (!node.failed)
-      for (const error of added.flatMap((mock) => this.mocks.script.retire(mock) ?? [])) node.record(error);
+    const unused = node.failed ? [] : added.filter((mock) => !mock.call);
+    for (const mock of unused.slice(0, UNUSED_LIMIT)) node.record(this.mocks.script.retire(mock));
   }
 
   /** The engine finds the line of the part that a frame names. */

@@ -9,6 +9,7 @@ import type { Tab } from "../sessions/tab";
 import { Exported } from "../sessions/view";
 import { failure } from "./checks";
 import { exportOf } from "./signatures";
+import { Trace } from "./trace";
 
 /** The compatible edit sets this on the window, which shows that the edited code is what ran. */
 const MARK = "greenroomSmokeEdit";
@@ -52,6 +53,7 @@ export class Smoke {
     // An ES module has its exports' names before it is evaluated.
     const names = Object.keys(Object(unit.registry.instance(unit.job.file).exports));
     const shown = name !== "default" || names.includes(name) ? name : names.find((it) => /^[A-Z].*[a-z]/.test(it));
+    this.stage.trace ??= new Trace(this.stage);
     // A module that exports no component may be the one that starts the app.
     const opened = this.stage.open(shown === undefined ? "/" : new Exported(id, shown), {});
     this.tab = this.stage.tabs.at(-1) as Tab;
@@ -107,12 +109,7 @@ export class Smoke {
     const [thrown] = this.session.errors();
     if (thrown) throw thrown.error;
     const { body } = this.page.window.document;
-    if (
-      this.session
-        .html()
-        .replace(/<!--.*?-->|<div id="\w+"><\/div>/g, "")
-        .trim() === ""
-    )
+    if (this.stage.trace?.byKind.render.length === 0 && !body.textContent?.trim())
       throw failure("it renders nothing", "a view that needs props or data is better tested with a suite");
     return [...body.querySelectorAll("*")].map((element) => element.localName).join("\n");
   }

@@ -1,6 +1,7 @@
 // What happened in a test's sessions, for `expect_trace` and for `--report`. No other test keeps one.
 import { inspect } from "node:util";
 import type * as api from "greenroom";
+import { brief } from "../mocks/values";
 import { roleTree } from "../sessions/describe";
 import { isDisabled } from "../sessions/dom/visibility";
 import type { Page } from "../sessions/page";
@@ -86,12 +87,20 @@ export class Trace {
       const lines = tab.isClosed ? (this.trees.get(tab) ?? []) : roleTree(window.document.body);
       return { session: tab.name, path, tree: lines.map((line) => line.slice(2)) };
     });
+    const calls = this.stage.mocks?.script.calls.splice(0) ?? [];
     const counts = Object.fromEntries(Object.entries(this.byKind).map(([kind, all]) => [kind, all.length]));
     return {
       unsupported: this.unsupported,
       cleanup: { sessions: sessions.length, disposed: disposed.length, checks: this.cleanChecks, left },
       roleTrees,
       requests: this.byKind.request.slice(0, EVENT_LIMIT),
+      operations: calls.slice(0, EVENT_LIMIT).map(({ operation, args, mock, isAnswered, isCancelled }) => ({
+        operation: operation.name,
+        args: brief(args),
+        mocked: mock !== undefined,
+        answered: mock && isAnswered,
+        cancelled: isCancelled,
+      })),
       trace: { counts, events: this.events },
     };
   }

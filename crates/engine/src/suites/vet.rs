@@ -13,6 +13,9 @@ use parking_lot::Mutex;
 use crate::attempt::Attempt;
 use crate::types::{PROBE, Tsc};
 
+/// The codes of tsc for a name, an export or a module that is not there.
+const UNRESOLVED: [u32; 7] = [2304, 2305, 2307, 2503, 2552, 2694, 2724];
+
 pub struct OpenContract {
     path: String,
     contract: Result<Contract, Failure>,
@@ -49,8 +52,19 @@ impl Attempt<'_> {
             let declarations = lookup_hash(&launcher.modules.look_up(&probed.declarations));
             let all = probed.facts.iter().map(input).chain([(Input::of_lookup(&probed.declarations), declarations)]);
             inputs.push(Arc::new(Inputs::new(all.collect())));
+            let is_own = |file: &str| file != PROBE && !file.contains("/node_modules/");
+            let unresolved = probed.diagnostics.iter().find(|it| UNRESOLVED.contains(&it.code) && is_own(&it.file));
+            let unresolved = unresolved.map(|it| {
+                format!(
+                    "{}:{}: {}",
+                    self.engine.present(&self.task.entry.stage).relative(&it.file),
+                    it.line,
+                    it.message
+                )
+            });
             let own = probed.diagnostics.iter().filter(|it| it.file == PROBE);
-            let Some(found) = probe.verdicts(own.map(|it| (it.line, it.message.as_str()))) else {
+            let Some(found) = probe.verdicts(own.map(|it| (it.line, it.message.as_str())), unresolved.as_deref())
+            else {
                 let failure = |reason| Failure::new("MockError", format!("tsc could not check the mocks: {reason}"));
                 return Err(probed.diagnostics.first().map_or(failure("it gave no reason"), |first| {
                     failure(&first.message).at(&first.file, first.line, first.column)

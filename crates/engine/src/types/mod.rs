@@ -66,7 +66,7 @@ impl Tsc<'_> {
         for config in configs.iter().filter(|config| config.has_sources()) {
             // Its references would have to be built first. A copy has none, and reads their sources instead.
             let overrides = (!config.references.is_empty()).then(|| {
-                let mut copy = json!({ "compilerOptions": without_output() });
+                let mut copy = json!({ "compilerOptions": without_output(Some(config)) });
                 if config.includes_by_default() {
                     copy["include"] = json!([config.folder()]);
                 }
@@ -98,11 +98,11 @@ impl Tsc<'_> {
             return Ok(None);
         };
         let config = Config::owning(launcher, near, &mut tried);
-        let mut options = without_output();
+        let mut options = without_output(config.as_ref());
         let strict = json!({ "strict": true, "target": "esnext", "module": "esnext", "moduleResolution": "bundler" });
         let lenient = json!({
             "allowImportingTsExtensions": true, "allowJs": true, "checkJs": false, "skipLibCheck": true,
-            "noUnusedLocals": false, "noErrorTruncation": false, "types": config.is_none().then_some([""; 0]),
+            "noUnusedLocals": false, "noUnusedParameters": false, "types": config.is_none().then_some([""; 0]),
             "jsx": config.as_ref().is_none_or(|config| !config.has_option("jsx")).then_some("preserve"),
         });
         for layer in [lenient].into_iter().chain(config.is_none().then_some(strict)) {
@@ -124,11 +124,18 @@ impl Tsc<'_> {
 }
 
 /// Options under which no file is written, and nothing is asked of where files lie.
-fn without_output() -> Value {
-    json!({
+fn without_output(config: Option<&Config>) -> Value {
+    let mut options = json!({
         "noEmit": true, "composite": false, "incremental": false, "tsBuildInfoFile": null, "declaration": false,
         "declarationMap": false, "declarationDir": null, "emitDeclarationOnly": false, "rootDir": "/",
-    })
+    });
+    // The first releases of version 5 refuse these names.
+    for name in ["isolatedDeclarations", "noCheck"] {
+        if config.is_some_and(|config| config.has_option(name)) {
+            options[name] = false.into();
+        }
+    }
+    options
 }
 
 /// The folder of the `typescript` package that code at `path` would import.

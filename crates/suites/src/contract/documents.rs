@@ -15,7 +15,7 @@ pub type Read = Box<dyn Fn(&Path) -> std::io::Result<Vec<u8>> + Send>;
 
 pub struct Documents {
     read: Read,
-    files: FxHashMap<PathBuf, Arc<Value>>,
+    files: FxHashMap<PathBuf, Arc<(Value, String)>>,
 }
 
 /// A value in one of the files.
@@ -23,12 +23,13 @@ pub struct Documents {
 pub struct Node {
     pub file: PathBuf,
     pub pointer: String,
-    root: Arc<Value>,
+    /// What the file holds, and its text.
+    root: Arc<(Value, String)>,
 }
 
 impl Node {
     pub fn value(&self) -> &Value {
-        self.root.pointer(&self.pointer).unwrap_or(&Value::Null)
+        self.root.0.pointer(&self.pointer).unwrap_or(&Value::Null)
     }
 
     pub fn child(&self, key: impl ToString) -> Self {
@@ -47,7 +48,15 @@ impl Node {
 
     pub fn failure(&self, message: impl std::fmt::Display) -> Failure {
         let place = if self.pointer.is_empty() { String::new() } else { format!(", at #{}", self.pointer) };
-        Failure::new("ContractError", format!("{message}{place}")).at(self.file.to_string_lossy(), 1, 1)
+        // Values do not keep their places, so each key of the pointer is looked for after the one before.
+        let keys = self.pointer.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~"));
+        let text = &self.root.1;
+        let find = |from: usize, key: String| {
+            let is_key = |at: &usize| text[at + key.len()..].trim_start_matches(['"', '\'']).starts_with(':');
+            text[from..].match_indices(&key).map(|(at, _)| from + at).find(is_key).unwrap_or(from)
+        };
+        let line = text[..keys.fold(0, find)].matches('\n').count() as u32 + 1;
+        Failure::new("ContractError", format!("{message}{place}")).at(self.file.to_string_lossy(), line, 1)
     }
 }
 
@@ -91,7 +100,7 @@ impl Documents {
         Err(node.failure("the contract's references go round in a circle"))
     }
 
-    fn parse(&self, path: &Path) -> Result<Value, Failure> {
+    fn parse(&self, path: &Path) -> Result<(Value, String), Failure> {
         let failure = |message: String, line: u64, column: u64| {
             Failure::new("ContractError", message).at(path.to_string_lossy(), line as u32, column.max(1) as u32)
         };
@@ -104,9 +113,10 @@ impl Documents {
         if std::str::from_utf8(&bytes).is_err() {
             return Err(failure("this file is not UTF-8".to_owned(), 1, 1).hint("save it with that encoding"));
         }
-        let text = greenroom_disk::text(&bytes);
+        let text = greenroom_disk::text(&bytes).into_owned();
         if path.extension().is_some_and(|extension| extension == "json") {
             return serde_json::from_str(&text)
+                .map(|value| (value, text))
                 .map_err(|it| failure(format!("this file is not JSON: {it}"), it.line() as u64, it.column() as u64));
         }
         // OpenAPI's YAML is version 1.2, in which `NO` and `on` are words.
@@ -114,7 +124,7 @@ impl Documents {
             max_events: SIZE_LIMIT, max_nodes: SIZE_LIMIT / 4, max_depth: 128, enforce_alias_anchor_ratio: false,
         };
         let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false, budget: budget };
-        serde_saphyr::from_str_with_options(&text, options).map_err(|error| {
+        serde_saphyr::from_str_with_options(&text, options).map(|value| (value, text)).map_err(|error| {
             let (line, column) = error.location().map_or((1, 1), |place| (place.line(), place.column()));
             failure(format!("this file is not YAML: {error}"), line, column)
         })

@@ -9,9 +9,18 @@ use serde_json::{Map, Value, json};
 use super::documents::{Documents, Node};
 use crate::explain::{Checker, parts};
 
-/// Keywords whose schemas describe the same value as the one that has them, and those that describe a part of it.
-const OF_SAME: [&str; 8] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas"];
-const OF_PARTS: [&str; 5] = ["properties", "patternProperties", "additionalProperties", "items", "prefixItems"];
+/// Keywords whose schemas add to what others say of a value, and those whose schemas each describe all of a part of it.
+const ADDING: [&str; 9] = ["contains", "allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas"];
+const OF_PARTS: [&str; 8] = [
+    "properties",
+    "propertyNames",
+    "unevaluatedProperties",
+    "unevaluatedItems",
+    "patternProperties",
+    "additionalProperties",
+    "items",
+    "prefixItems",
+];
 const OF_MANY: [&str; 7] =
     ["allOf", "anyOf", "oneOf", "prefixItems", "properties", "patternProperties", "dependentSchemas"];
 /// Marks a schema that describes the whole of a value, and so may say that the value has nothing else.
@@ -51,7 +60,7 @@ impl Translation<'_> {
             let key = keyword.as_str();
             let value = match value {
                 Value::String(reference) if key == "$ref" => self.refer(node, reference)?,
-                _ if OF_SAME.contains(&key) || OF_PARTS.contains(&key) => {
+                _ if ADDING.contains(&key) || OF_PARTS.contains(&key) => {
                     let (holder, is_whole) = (node.child(key), OF_PARTS.contains(&key));
                     if OF_MANY.contains(&key) {
                         let each = |(name, child)| Ok((name, self.translate(&child, is_whole)?));
@@ -111,10 +120,11 @@ fn close(value: &mut Value, root: &Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| close(item, root)),
         Value::Object(_) => {
-            let lists_fields = value[WHOLE] == true
-                && parts(root, value)
-                    .iter()
-                    .any(|part| part["properties"].as_object().is_some_and(|it| !it.is_empty()));
+            let parts = if value[WHOLE] == true { parts(root, value) } else { Vec::new() };
+            let has = |keyword| parts.iter().any(|part| part[keyword].as_object().is_some_and(|it| !it.is_empty()));
+            // A discriminator with no union is a parent's, whose children add fields that it does not list.
+            let is_parent = has("discriminator") && parts.iter().all(|part| part["anyOf"].is_null());
+            let lists_fields = has("properties") && !is_parent;
             let Value::Object(fields) = value else { return };
             fields.values_mut().for_each(|field| close(field, root));
             if lists_fields {
