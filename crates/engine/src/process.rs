@@ -64,6 +64,8 @@ pub struct Process {
     epoch: u64,
     /// Stands for the context of its last job.
     pub context: Option<Hash>,
+    /// The pages that its sessions have asked about.
+    documents: greenroom_layout::Documents,
 }
 
 pub enum Silence {
@@ -104,6 +106,7 @@ impl Launcher {
             uncached: Vec::new(),
             epoch: self.modules.disk().epoch(),
             context: None,
+            documents: Default::default(),
         };
         Ok(process)
     }
@@ -155,6 +158,11 @@ impl Process {
                     self.reads.push((watched.clone(), disk.hash_afresh(&watched)));
                     self.reply(&(), &[]);
                 }
+                Message::Layout(request) => {
+                    let answer = self.documents.answer(*request, &raw);
+                    self.reply(&answer, &[]);
+                }
+                Message::CloseLayout { document } => self.documents.close(document),
                 message => return Ok((message, raw)),
             }
             *deadline = deadline.map(|deadline| deadline + started.elapsed());

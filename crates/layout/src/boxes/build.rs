@@ -1,0 +1,260 @@
+//! Makes the box of each element and text.
+
+use std::sync::Arc;
+
+use greenroom_protocol::{ElementState, NodeId};
+use rustc_hash::FxHashMap;
+use style::context::QuirksMode;
+use style::values::computed::Overflow;
+use style::values::specified::box_::{DisplayInside, DisplayOutside};
+use taffy::{Dimension, Point, Size};
+use url::Url;
+
+use super::generated::Counters;
+use super::{BoxId, Kind, LayoutBox, Level, Role, Tree, Unknown};
+use crate::css::{Extent, Style, Styles};
+use crate::dom::{Data, Dom, Element, number_in};
+use crate::doubt::{Doubts, Guess, Scenario, huge, spread};
+use crate::resources::Resources;
+use crate::text::{Font, Fonts};
+
+pub struct Builder<'a> {
+    pub(super) dom: &'a Dom,
+    pub(super) styles: &'a mut Styles,
+    pub(super) resources: &'a Resources,
+    pub(super) base: &'a Url,
+    pub(super) tree: Tree,
+    pub(super) counters: Counters,
+    fonts: &'a Fonts,
+    /// By the address of a style's font properties. The style is kept, so that the address is not used again.
+    resolved: FxHashMap<(usize, bool), (Arc<Font>, Arc<Style>)>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn build(
+        dom: &'a Dom,
+        styles: &'a mut Styles,
+        fonts: &'a Fonts,
+        resources: &'a Resources,
+        base: &'a Url,
+        scenario: Scenario,
+    ) -> Tree {
+        let viewport = styles.cascade.stylist.device().viewport_size();
+        let tree = Tree {
+            boxes: Vec::with_capacity(dom.len().min(4096)),
+            root: None,
+            by_node: vec![None; dom.len()],
+            viewport: Size { width: viewport.width, height: viewport.height },
+            is_quirky: dom.quirks == QuirksMode::Quirks,
+            doubts: Doubts::new(scenario),
+        };
+        let (counters, resolved) = Default::default();
+        let mut builder = Self { dom, styles, resources, base, tree, counters, fonts, resolved };
+        let mut roots = Vec::new();
+        dom.root().into_iter().for_each(|root| builder.element(root, &mut roots));
+        builder.tree.root = roots.pop();
+        builder.give_overflow_to_viewport();
+        builder.tree
+    }
+
+    fn give_overflow_to_viewport(&mut self) {
+        let Some(root) = self.tree.root else { return };
+        let style = self.tree[root].style.get_box();
+        let is_visible = style.overflow_x == Overflow::Visible && style.overflow_y == Overflow::Visible;
+        let body = self.dom.body().and_then(|body| self.tree.box_of(body));
+        [Some(root), body.filter(|_| is_visible)]
+            .into_iter()
+            .flatten()
+            .for_each(|id| self.tree[id].owns_overflow = false);
+        // Without a doctype, both fill the viewport.
+        for id in [Some(root), body].into_iter().flatten().filter(|_| self.dom.quirks == QuirksMode::Quirks) {
+            let (viewport, sizing) = (self.tree.viewport, &mut self.tree[id].sizing);
+            if sizing.size.height.is_auto() && sizing.min.height.is_auto() {
+                let margins = sizing.margins(Some(viewport.width)).vertical_axis_sum();
+                sizing.min.height = Dimension::length(viewport.height - margins);
+            }
+        }
+    }
+
+    pub(super) fn font(&mut self, element: NodeId, style: &Arc<Style>) -> Arc<Font> {
+        let is_spaced = style.get_inherited_text().letter_spacing.0.to_length().is_none_or(|it| it.px() != 0.0);
+        let make = || Font::new(self.fonts, style.get_font(), style.font_size(), is_spaced);
+        let key = (std::ptr::from_ref(style.get_font()) as usize, is_spaced);
+        let font = self.resolved.entry(key).or_insert_with(|| (Arc::new(make()), style.clone())).0.clone();
+        match font.is_substitute.then(|| self.tree.doubts.raise(element, "font-family", "fonts from another host").1) {
+            Some(Guess::Least) => Arc::new(make().scaled(0.8 / spread(element))),
+            Some(Guess::Most) => Arc::new(make().scaled(1.3 * spread(element))),
+            _ => font,
+        }
+    }
+
+    pub(super) fn add(&mut self, element: NodeId, style: &Arc<Style>, kind: Kind, level: Level) -> BoxId {
+        let font = self.font(element, style);
+        self.tree.boxes.push(LayoutBox {
+            element,
+            is_principal: false,
+            kind,
+            level,
+            role: Role::Plain,
+            is_fieldset: false,
+            style: style.clone(),
+            font,
+            sizing: style.sizing,
+            natural: Default::default(),
+            has_relative_heights: kind == Kind::Grid,
+            text: String::new(),
+            spans: (1, 1),
+            top_layer: None,
+            owns_overflow: true,
+            parent: None,
+            children: Vec::new(),
+            unknown: None,
+            unknown_lines: None,
+            rect: Default::default(),
+            fragments: Vec::new(),
+            margin: taffy::Rect::ZERO,
+            padding: taffy::Rect::ZERO,
+            basis: Size::NONE,
+            is_frame: false,
+            shift: Point::ZERO,
+            memo: Default::default(),
+        });
+        self.tree.boxes.len() - 1
+    }
+
+    pub(super) fn text(&mut self, element: NodeId, style: &Arc<Style>, text: String) -> BoxId {
+        let id = self.add(element, style, Kind::Text, Level::Inline);
+        self.tree[id].text = text;
+        id
+    }
+
+    /// The box that a style asks for. Nothing where it asks for none, or may do so and the least is guessed.
+    pub(super) fn styled(&mut self, element: NodeId, style: &Arc<Style>) -> Option<BoxId> {
+        let unknown = style.unmodelled.as_ref().map(|it| self.doubt(element, it.extent, &it.property, it.what));
+        let guess = unknown.filter(|it| it.extent == Extent::Whole).map_or(Guess::Plain, |it| it.guess);
+        let display = style.clone_display();
+        let may_appear =
+            guess == Guess::Most && style.uncertain.iter().any(|it| matches!(&*it.property, "display" | "all"));
+        if guess == Guess::Least || display.is_none() && !may_appear {
+            return None;
+        }
+        let kind = match display.inside() {
+            DisplayInside::Flow if display.outside() == DisplayOutside::Inline && guess == Guess::Plain => Kind::Inline,
+            DisplayInside::Flex => Kind::Flex,
+            DisplayInside::Grid => Kind::Grid,
+            DisplayInside::Table => Kind::Table,
+            DisplayInside::TableRowGroup | DisplayInside::TableHeaderGroup | DisplayInside::TableFooterGroup => {
+                Kind::Section
+            }
+            DisplayInside::TableRow => Kind::Row,
+            DisplayInside::TableColumn | DisplayInside::TableColumnGroup => Kind::Column,
+            _ => Kind::Flow,
+        };
+        let level = match display.outside() {
+            _ if style.is_out_of_flow() => Level::OutOfFlow,
+            _ if style.is_floated() => Level::Float,
+            DisplayOutside::Inline => Level::Inline,
+            DisplayOutside::TableCaption => Level::Caption,
+            DisplayOutside::InternalTable if kind == Kind::Flow => Level::Cell,
+            DisplayOutside::InternalTable => Level::TablePart,
+            _ => Level::Block,
+        };
+        let id = self.add(element, style, kind, level);
+        self.tree[id].unknown = unknown;
+        if guess == Guess::Most && level != Level::OutOfFlow {
+            self.tree[id].sizing.min =
+                Size { width: Dimension::length(huge(element)), height: Dimension::length(huge(element)) };
+        }
+        Some(id)
+    }
+
+    pub(super) fn doubt(&mut self, element: NodeId, extent: Extent, property: &str, what: &str) -> Unknown {
+        let (doubt, guess) = self.tree.doubts.raise(element, property, what);
+        Unknown { extent, doubt, guess }
+    }
+
+    fn element(&mut self, node: NodeId, siblings: &mut Vec<BoxId>) {
+        let (Some(element), Some(style)) = (self.dom.element(node), self.styles.of(self.dom, node)) else { return };
+        if style.is_display_contents() && style.unmodelled.is_none() {
+            self.counters.enter(self.dom, Some(node), &style);
+            return self.contents(node, element, &style, siblings);
+        }
+        let Some(id) = self.styled(node, &style).filter(|_| element.tag() != "wbr") else {
+            siblings.extend(
+                (element.tag() == "wbr" && !style.clone_display().is_none())
+                    .then(|| self.text(node, &style, "\u{200b}".into())),
+            );
+            return;
+        };
+        self.counters.enter(self.dom, Some(node), &style);
+        siblings.push(id);
+        self.tree.by_node[node as usize] = Some(id);
+        self.tree[id].is_principal = true;
+        self.tree[id].top_layer = self.dom.top_layer.iter().position(|&it| it == node);
+        if self.tree[id].top_layer.is_some() {
+            self.tree[id].level = Level::OutOfFlow;
+        }
+        let span = |name, limit| element.attribute(name).and_then(number_in).map_or(1, |it| (it as usize).min(limit));
+        match element.tag() {
+            "td" | "th" => self.tree[id].spans = (span("colspan", 1000).max(1), span("rowspan", 65534)),
+            "col" | "colgroup" => self.tree[id].spans = (span("span", 1000).max(1), 1),
+            "br" if self.tree[id].kind != Kind::Inline => {
+                (self.tree[id].kind, self.tree[id].level) = (Kind::Break, Level::Inline)
+            }
+            "br" => self.tree[id].kind = Kind::Break,
+            _ => {}
+        }
+        if let Some((property, what)) = opaque_content(element) {
+            if self.tree[id].kind == Kind::Inline {
+                self.tree[id].kind = Kind::Flow;
+            }
+            self.tree[id].unknown = Some(self.doubt(node, Extent::Contents, property, what));
+        }
+        if self.image(id, element) || self.control(id, element) || self.tree[id].kind == Kind::Break {
+            return;
+        }
+        let mut children = Vec::new();
+        self.marker(id, &mut children);
+        if style.foreign("content-visibility").is_none_or(|it| it != "hidden") {
+            crate::with_stack(|| self.contents(node, element, &style, &mut children));
+        }
+        if element.tag() == "fieldset" {
+            self.tree[id].is_fieldset = true;
+            let is_legend =
+                |it: &LayoutBox| it.is_principal && it.level == Level::Block && self.dom.tag(it.element) == "legend";
+            if let Some(&legend) = children.iter().find(|&&child| is_legend(&self.tree[child])) {
+                self.tree[legend].level = Level::Legend;
+            }
+        }
+        self.adopt(id, children);
+    }
+
+    pub(super) fn contents(&mut self, node: NodeId, element: &Element, style: &Arc<Style>, boxes: &mut Vec<BoxId>) {
+        let (scope, [before, after]) = (self.counters.open_scope(), self.styles.generated(node));
+        boxes.extend(before.and_then(|style| self.generated(node, &style)));
+        let summary = if element.tag() == "details" { self.dom.child_named(node, "summary") } else { None };
+        summary.into_iter().for_each(|summary| self.element(summary, boxes));
+        let is_closed = element.tag() == "details" && !element.has("open");
+        for &child in self.dom.node(node).children.iter().filter(|&&child| Some(child) != summary && !is_closed) {
+            if let Data::Text(text) = &self.dom.node(child).data {
+                let id = self.text(node, style, text.clone());
+                self.tree.by_node[child as usize] = Some(id);
+                boxes.push(id);
+            } else {
+                self.element(child, boxes);
+            }
+        }
+        boxes.extend(after.and_then(|style| self.generated(node, &style)));
+        self.counters.close_scope(scope);
+    }
+}
+
+fn opaque_content(element: &Element) -> Option<(&'static str, &'static str)> {
+    match element.tag() {
+        _ if element.marks.has(ElementState::ShadowHost) => Some(("shadowRoot", "shadow trees")),
+        _ if element.is_mathml() && &*element.name == "math" => Some(("display", "MathML")),
+        "ruby" => Some(("display", "ruby annotations")),
+        "marquee" => Some(("display", "marquees")),
+        _ => None,
+    }
+}
