@@ -32,6 +32,11 @@ pub struct Document {
     pages: FxHashMap<Scenario, (Page, Option<View>)>,
 }
 
+// SAFETY: Its only raw pointers are Taffy's, into styles that its boxes keep alive and that never change.
+unsafe impl Send for Document {}
+// SAFETY: No method takes it by shared reference.
+unsafe impl Sync for Document {}
+
 impl Default for Document {
     fn default() -> Self {
         Self::new()

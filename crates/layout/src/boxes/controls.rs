@@ -66,7 +66,7 @@ impl Builder<'_> {
                 Natural::sized(width, font.line_height * count(element, "rows", 2.0))
             }
             ("meter" | "progress", _) => Natural::sized(0.0, 0.0),
-            (_, "color") => line(0.0, 0.0),
+            (_, "color") => Natural { baseline: NaturalBaseline::FromBottom(6.0), ..Natural::sized(0.0, 0.0) },
             (_, "button" | "reset" | "submit") => {
                 let default =
                     [("reset", "Reset"), ("submit", "Submit")].into_iter().find(|it| it.0 == element.input_type());
@@ -81,10 +81,10 @@ impl Builder<'_> {
                         (sizing.padding.map(|_| LengthPercentage::length(0.0)), taffy::Rect::ZERO);
                 }
                 let side = if is_native { CHECKBOX } else { 0.0 };
-                Natural { baseline: NaturalBaseline::BorderEdge, ..Natural::sized(side, side) }
+                Natural { baseline: NaturalBaseline::FromBottom(0.0), ..Natural::sized(side, side) }
             }
             (_, "range") => Natural {
-                baseline: NaturalBaseline::BorderEdge,
+                baseline: NaturalBaseline::FromBottom(0.0),
                 ..Natural::sized(RANGE.width, self.track_height(node))
             },
             (_, "file") => return self.file_chooser(id),

@@ -90,7 +90,8 @@ pub struct Natural {
 pub enum NaturalBaseline {
     #[default]
     MarginEdge,
-    BorderEdge,
+    /// This far above the bottom of the border box.
+    FromBottom(f32),
     /// That of a line of text, centred in the content box.
     Text,
 }

@@ -35,6 +35,11 @@ pub struct Style {
     for_taffy: OnceLock<Box<taffy::Style<Atom>>>,
 }
 
+// SAFETY: Taffy's lengths hold raw pointers to `calc()` expressions. Those are in `values`, which never changes.
+unsafe impl Send for Style {}
+// SAFETY: As above.
+unsafe impl Sync for Style {}
+
 impl std::ops::Deref for Style {
     type Target = ComputedValues;
 

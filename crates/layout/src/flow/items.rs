@@ -77,7 +77,7 @@ impl Tree {
             item_is_compressible_replaced: it.kind == Kind::Replaced,
             ..it.style.for_taffy().clone()
         };
-        if !it.is_scroll_container() {
+        if !it.can_clip() {
             style.overflow = Default::default();
         }
         let is_normal =

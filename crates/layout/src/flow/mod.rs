@@ -192,7 +192,7 @@ impl Tree {
         if it.kind == Kind::Replaced {
             laid.first_baseline = match it.natural.baseline {
                 NaturalBaseline::MarginEdge => None,
-                NaturalBaseline::BorderEdge => Some(laid.height),
+                NaturalBaseline::FromBottom(distance) => Some(laid.height - distance),
                 NaturalBaseline::Text => Some(edges.top + spare / 2.0 + it.font.above(content)),
             };
             laid.last_baseline = laid.first_baseline;

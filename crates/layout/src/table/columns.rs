@@ -90,9 +90,10 @@ fn distribute(columns: &[Demand], target: f32) -> Vec<f32> {
 fn distribute_fixed(columns: &[Demand], target: f32) -> Vec<f32> {
     let mut widths: Vec<_> = columns.iter().map(|it| if it.is_fixed { it.max } else { 0.0 }).collect();
     let left = |widths: &[f32]| (target - widths.iter().sum::<f32>()).max(0.0);
-    let shared = left(&widths).min(columns.iter().filter_map(|it| it.share).sum::<f32>() * target);
-    grow(&mut widths, columns, shared, &[&|it| it.share.unwrap_or_default()]);
-    let (extra, written) = (left(&widths), |it: &Demand| it.share.map_or(it.max, |share| share * target));
+    let written = |it: &Demand| it.share.map_or(0.0, |share| share * target + it.max);
+    let shared = left(&widths).min(columns.iter().map(written).sum());
+    grow(&mut widths, columns, shared, &[&written]);
+    let extra = left(&widths);
     grow(
         &mut widths,
         columns,
@@ -111,7 +112,9 @@ impl Tree {
         let sizing = self[id].sizing;
         let length = |length| sizing.outer(length, None, sizing.edges(None).horizontal_axis_sum());
         let (written, least, most) = (length(sizing.size.width), length(sizing.min.width), length(sizing.max.width));
-        let content = if is_fixed_table { Widths::default() } else { self.content_widths(id, None, None) };
+        // In a fixed table, a percentage of the content box leaves the cell's edges to be added.
+        let edges = length(Dimension::length(0.0)).filter(|_| !sizing.is_border_box).unwrap_or_default();
+        let content = if is_fixed_table { Widths::both(edges) } else { self.content_widths(id, None, None) };
         let clamp = |width: f32| width.min(most.unwrap_or(width)).max(least.unwrap_or_default());
         let min = if is_fixed_table { 0.0 } else { clamp(content.min) };
         Demand {

@@ -18,6 +18,8 @@ struct Row {
     baseline: Option<f32>,
     /// Whether its height was written.
     is_fixed: bool,
+    /// Whether a cell that spans rows starts in it.
+    starts_span: bool,
 }
 
 /// The share of a cell's spare height that goes above its content. Nothing if it sits on the row's baseline.
@@ -132,6 +134,7 @@ impl Tree {
         let mut cells: Vec<_> = grid.cells.iter().zip(contents).collect();
         for (cell, content) in &cells {
             let row = &mut rows[cell.rows.start];
+            row.starts_span |= cell.rows.len() > 1;
             row.baseline = [row.baseline, baseline_of(cell, content)].into_iter().flatten().reduce(f32::max);
         }
         cells.sort_by_key(|(cell, _)| cell.rows.len());
@@ -141,7 +144,14 @@ impl Tree {
             let written = self[cell.id].sizing.heights(Size::NONE).preferred;
             let have = spanned.iter().map(|it| it.height + grid.spacing.height).sum::<f32>() - grid.spacing.height;
             spanned[0].is_fixed |= written.is_some() && cell.rows.len() == 1;
-            grow(spanned, (content.height + lowered).max(written.unwrap_or_default()) - have);
+            let lack = ((content.height + lowered).max(written.unwrap_or_default()) - have).max(0.0);
+            // Rows in which other such cells start take it all, since those may need it too.
+            match spanned[1..].iter().filter(|it| it.starts_span).count() {
+                0 => grow(spanned, lack),
+                count => {
+                    spanned[1..].iter_mut().filter(|it| it.starts_span).for_each(|it| it.height += lack / count as f32)
+                }
+            }
         }
         rows
     }

@@ -37,7 +37,7 @@ impl Scene<'_> {
             _ => page.port(scroller),
         };
         let corner = || {
-            let Some(id) = id else { return Default::default() };
+            let Some(id) = id.filter(|_| Some(node) != self.dom.body()) else { return Default::default() };
             let is_static_body =
                 |&outer: &BoxId| Some(tree[outer].element) == self.dom.body() && !tree[outer].is_positioned();
             let from = self
@@ -63,8 +63,8 @@ impl Scene<'_> {
                 Metric::ClientHeight => port.height().round(),
                 Metric::ScrollLeft => self.view.offset(page, scroller).x.round(),
                 Metric::ScrollTop => self.view.offset(page, scroller).y.round(),
-                Metric::ScrollWidth => (port.width() + page.scroll_range(scroller).width()).round(),
-                Metric::ScrollHeight => (port.height() + page.scroll_range(scroller).height()).round(),
+                Metric::ScrollWidth => (page.port(scroller).width() + page.scroll_range(scroller).width()).round(),
+                Metric::ScrollHeight => (page.port(scroller).height() + page.scroll_range(scroller).height()).round(),
                 Metric::ContentWidth => content.width(),
                 Metric::ContentHeight => content.height(),
                 Metric::BorderWidth => area.width(),

@@ -47,17 +47,19 @@ impl Page {
         for index in (0..self.order.len()).rev() {
             let id = self.order[index];
             let (it, place) = (&self.tree[id], &self[id]);
-            if place.container.is_none() && place.is_fixed || it.kind == Kind::Shape {
+            let is_collapsed = it.is_fragmented() && it.fragments.is_empty();
+            if place.container.is_none() && place.is_fixed || it.kind == Kind::Shape || is_collapsed {
                 continue;
             }
             let inside =
                 place.extent.filter(|_| !it.style.get_box().contain.contains(Contain::LAYOUT) || it.kind == Kind::Text);
             let inside = inside.map(|extent| extent.intersect(self.content_clip(id).unwrap_or(EVERYWHERE)));
-            let shown = [Some(place.area), inside]
-                .into_iter()
-                .flatten()
-                .filter(|it| !it.is_zero_area())
-                .reduce(|a, b| a.union(b));
+            // Text counts with the whole height of its lines.
+            let leading =
+                f64::from(it.font.line_height - it.font.above(it.font.line_height) - it.font.descent).max(0.0);
+            let area = Rect { y1: place.area.y1 + if it.kind == Kind::Text { leading } else { 0.0 }, ..place.area };
+            let shown =
+                [Some(area), inside].into_iter().flatten().filter(|it| !it.is_zero_area()).reduce(|a, b| a.union(b));
             let shown = shown.map(|rect| place.transform.map_or(rect, |matrix| matrix.transform_rect_bbox(rect)));
             // A scroll container keeps its padding after what is in its flow.
             let scroller =
@@ -65,7 +67,7 @@ impl Page {
             let padded = scroller.map(|outer| {
                 let room =
                     if it.is_fragmented() { self.tree[outer].padding } else { self.tree[outer].padding + it.margin };
-                shrink(place.area - it.relative_offset(), room.map(|side| -side))
+                shrink(area - it.relative_offset(), room.map(|side| -side))
             });
             let extent = self.extent_mut(place.container);
             *extent = [*extent, shown, padded].into_iter().flatten().reduce(|a, b| a.union(b));
