@@ -121,7 +121,7 @@ skipUnits: Array<number>,
 /**
  * Tests that took a worker down, with the failure to report in place of running them again.
  */
-condemned: Array<[string, Failure]>, };
+condemned: Array<[string, Failure]>, database: DatabaseAccess | null, };
 export type Loaded = { id: string, 
 /**
  * What stacks call it. A session's copy is other code, and so has another name.
@@ -144,7 +144,7 @@ nodeInterop: boolean,
  */
 probes: [string, number] | null, codeLength: number, };
 export type Lookup<M> = { "resolve": { from: M, importer: string | null, specifier: string, how: How, } } | { "packageMocks": { from: M, } } | { "mock": { from: M, specifier: string, } } | { "glob": { from: M, patterns: Array<string>, base: string | null, query: string, } };
-export type Message = { "kind": "load", module: number, } | { "kind": "recheck", module: number, } | { "kind": "find", lookup: Lookup<number>, } | { "kind": "locate", module: number, line: number, column: number, } | { "kind": "reading", aspect: Aspect, path: string, } | { "kind": "suite", about: SuiteMessage, } | { "kind": "layout" } & LayoutRequest | { "kind": "closeLayout", document: number, } | { "kind": "collected", units: Array<number>, } | { "kind": "unitStarted", unit: number, } | { "kind": "testStarted", key: string, title: string, } | { "kind": "testEnded", key: string, } | { "kind": "stepped" } & Step | { "kind": "deadline", ms: number | null, } | { "kind": "printed", key: string | null, output: Output, } | { "kind": "unitEnded" } & UnitReport | { "kind": "done", retire: boolean, } | { "kind": "helped", answer: Answer<JsonValue>, seen: Seen, } | { "kind": "code", module: number, };
+export type Message = { "kind": "load", module: number, } | { "kind": "recheck", module: number, } | { "kind": "find", lookup: Lookup<number>, } | { "kind": "locate", module: number, line: number, column: number, } | { "kind": "reading", aspect: Aspect, path: string, } | { "kind": "suite", about: SuiteMessage, } | { "kind": "layout" } & LayoutRequest | { "kind": "closeLayout", document: number, } | { "kind": "collected", units: Array<number>, } | { "kind": "unitStarted", unit: number, } | { "kind": "testStarted", key: string, title: string, } | { "kind": "testEnded", key: string, } | { "kind": "stepped" } & Step | { "kind": "deadline", ms: number | null, } | { "kind": "printed", key: string | null, output: Output, } | { "kind": "unitEnded" } & UnitReport | { "kind": "unitAbandoned", rerun: Rerun, } | { "kind": "database", call: DatabaseCall, } | { "kind": "databaseNews", news: DatabaseNews, } | { "kind": "done", retire: boolean, } | { "kind": "helped", answer: Answer<JsonValue>, seen: Seen, } | { "kind": "code", module: number, };
 export type Observed = { 
 /**
  * The modules that were evaluated.
@@ -251,7 +251,11 @@ reused: boolean,
 /**
  * What `--report` shows of it, as JSON, if the run asked for that.
  */
-evidence: string | null, };
+evidence: string | null, 
+/**
+ * The last requests that it made with `fetch`, or that its sessions made.
+ */
+requests: Array<HttpCall>, };
 export type UnitReport = { 
 /**
  * Each result with its key. Frames are still in compiled code.
@@ -314,4 +318,69 @@ pointer: string, message: string, hint: string | null, };
 export type Meaning = { "kind": "function", returns: Returns, givesNull: boolean, } | { "kind": "route", method: string, paths: Array<string>, rivals: Array<string>, stream: string | null, } | { "kind": "request", sent: JsonValue, } | { "kind": "reply", status: number, mediaType: string | null, body: JsonValue, };
 export type Returns = "promise" | "value" | "iterable" | "promised-iterable" | "unsubscribe";
 export type AppModules = { server: string | null, session: string | null, wrapper: string | null, contract: string | null, };
+export type Clock = { "standing": number } | { "ahead": number };
+export type DatabaseAccess = { 
+/**
+ * The variables that lead to it, which no code can change.
+ */
+env: { [key in string]: string }, 
+/**
+ * What the next unit was found to need, each time that it was given up.
+ */
+reruns: Array<Rerun>, };
+export type DatabaseCall = { "send": { connection: number, clock: Clock, late: string | null, } } | { "close": { connection: number, } } | { "sql": { text: string, values: Array<string | null>, clock: Clock, late: string | null, } } | "poll" | "giveUp" | "commits" | { "listen": { clock: Clock, } } | { "changes": { action: number, } };
+export type DatabaseNews = { "enter": { depth: number, 
+/**
+ * The key of the test whose result lists the statements.
+ */
+key: string | null, 
+/**
+ * Names the scope in fixtures.
+ */
+name: string, 
+/**
+ * Whether what the test did so far is forgotten, as before each try.
+ */
+afresh: boolean, } } | { "leave": { depth: number, } } | { "watch": { action: number, } } | { "unwatch": { action: number, } };
+export type DatabaseReply = { 
+/**
+ * Each connection with the number of the raw bytes that are for it, and whether it has been closed.
+ */
+deliveries: Array<[number, number, boolean]>, traffic: Traffic, 
+/**
+ * Whether the unit must be given up, and run again with real commits.
+ */
+needsCommits: boolean, 
+/**
+ * These fail the running test, whatever its code makes of the error that it was sent.
+ */
+failures: Array<Failure>, 
+/**
+ * The statement that was refused for being late.
+ */
+refused: string | null, 
+/**
+ * How long the database took to start, which is none of the test's time.
+ */
+pausedMs: number, rows: Rows | null, tables: Array<string>, };
+export type HttpCall = { method: string, 
+/**
+ * With no query and no user, which may hold credentials.
+ */
+url: string, 
+/**
+ * Absent if it was never answered.
+ */
+status: number | null, };
+export type Rerun = "commits" | "inTurn";
+export type Rows = { 
+/**
+ * Each column's name and the id of its type.
+ */
+columns: Array<[string, number]>, rows: Array<Array<string | null>>, 
+/**
+ * The fields of an error, under the names that node-postgres gives them.
+ */
+error: { [key in string]: string } | null, };
+export type Traffic = "none" | "queued" | "blocked" | "busy";
 export type Level = "source" | "compiled" | "served";

@@ -5,11 +5,14 @@ import type { AppOptions, Session } from "./sessions.js";
 
 export { session } from "../server/index.js";
 export { type Answer, type Mock, mock, type MockOptions, type Refusal, type Returns } from "./mocks.js";
+export * from "./database.js";
 export type * from "./sessions.js";
 
 export interface TestOptions {
   /** In milliseconds. The default is the configuration's `testTimeout`. */
   timeout?: number;
+  /** Gives the test real, concurrent transactions in a database of its own, which is dropped afterwards. */
+  commits?: boolean;
 }
 
 export interface Declare {

@@ -35,7 +35,7 @@ export type Result =
   | {
       ok: false;
       error: Error;
-      /** The names of what the action changed before it failed. */
+      /** The names of the state and the tables that the action changed before it failed. */
       left: string[];
     };
 

@@ -6,11 +6,12 @@ use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
+use greenroom_database::Sandbox;
 use greenroom_disk::hash_of;
 use greenroom_impact::{Record, Staleness, Standing};
 use greenroom_modules::declarations;
 use greenroom_protocol::{
-    Caller, Command, Context, Event, Failure, FileResult, Job, Message, Output, SnapshotCounts, Stream, UnitId,
+    Caller, Command, Context, Event, Failure, FileResult, Job, Message, Output, Rerun, SnapshotCounts, Stream, UnitId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -41,6 +42,8 @@ pub struct Attempt<'a> {
     retried: FxHashSet<String>,
     snapshots: SnapshotCounts,
     pub following: Following,
+    /// What the next unit has been found to need.
+    reruns: Vec<Rerun>,
 }
 
 /// What a worker is in the middle of.
@@ -76,7 +79,7 @@ impl<'a> Attempt<'a> {
     ) -> Self {
         let suite = task.entry.script.as_ref().and_then(Script::suite);
         let units = suite.map(|suite| suite.units.iter().map(|(unit, _)| *unit).collect());
-        let (done, condemned, retried, snapshots, following) = Default::default();
+        let (done, condemned, retried, snapshots, following, reruns) = Default::default();
         Self {
             engine,
             task,
@@ -91,6 +94,7 @@ impl<'a> Attempt<'a> {
             condemned,
             retried,
             snapshots,
+            reruns,
         }
     }
 
@@ -160,6 +164,7 @@ impl<'a> Attempt<'a> {
             scripted: entry.script.as_ref().map(Script::for_worker),
             skip_units: self.task.skip.iter().chain(self.done.keys()).copied().collect(),
             condemned: self.condemned.clone(),
+            database: self.engine.databases.assign(launcher, entry, &mut worker, &self.reruns)?,
         };
         worker.command(&Command::Run(Box::new(job)));
         Ok(worker)
@@ -204,6 +209,7 @@ impl<'a> Attempt<'a> {
                     let outcome = self.outcome(unit, *report, &raw, printed, worker, started.elapsed());
                     self.done.insert(unit, outcome);
                     self.following.start_unit(None);
+                    self.reruns.clear();
                     deadline = Some(Instant::now() + PATIENCE);
                     if self.is_complete() {
                         self.finish();
@@ -212,7 +218,18 @@ impl<'a> Attempt<'a> {
                         let _ = self.events.send(Event::TestsFinished(Arc::new(part)));
                     }
                 }
-                Message::Done { retire } => return Ok(retire),
+                Message::UnitAbandoned { rerun } => {
+                    *progress = Progress::new();
+                    self.reruns.push(rerun);
+                    self.following.start_unit(None);
+                    worker.take_log();
+                    worker.sandbox.as_mut().map(Sandbox::end_unit);
+                    deadline = Some(Instant::now() + PATIENCE);
+                }
+                Message::Done { retire } => {
+                    worker.sandbox.as_mut().map(Sandbox::end_unit);
+                    return Ok(retire);
+                }
                 _ => return Err(Silence::Died),
             }
         }
@@ -261,6 +278,7 @@ impl<'a> Attempt<'a> {
         let pending = self.units.iter().flatten().copied().find(is_pending);
         let unit = unit.or(pending).unwrap_or_default();
         self.units.get_or_insert(vec![unit]);
+        self.reruns.clear();
         let record = Record { failures: vec![failure], output, ..self.lost(unit) };
         self.done.insert(unit, Outcome::Ran(Arc::new(record)));
     }

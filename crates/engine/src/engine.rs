@@ -12,6 +12,7 @@ use greenroom_protocol::{Caller, Failure};
 use parking_lot::Mutex;
 
 use crate::configs::Configs;
+use crate::database::Databases;
 use crate::install::{Install, Node};
 use crate::process::{Launcher, Process};
 use crate::setup::Setup;
@@ -25,6 +26,7 @@ pub struct Engine {
     /// Idle workers, the most recently used last.
     pub pool: Mutex<Vec<Process>>,
     pub setup: Setup,
+    pub databases: Databases,
     /// How many clients are watching, for whom global set-up stays up.
     pub watchers: usize,
     pub sites: Vec<Arc<Site>>,
@@ -58,6 +60,7 @@ impl Engine {
             ledger: Mutex::new(Ledger::new(cache)),
             pool: Mutex::default(),
             setup: Setup::default(),
+            databases: Databases::default(),
             watchers: 0,
             sites: Vec::new(),
             parent: None,

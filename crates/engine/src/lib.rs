@@ -4,6 +4,7 @@ mod attempt;
 mod channel;
 mod choose;
 mod configs;
+mod database;
 mod dossier;
 mod engine;
 mod explain;

@@ -20,6 +20,21 @@ const CHANNEL: i32 = 3;
 
 /// Starts a process that has the stream as its channel, leads a group of its own, and dies if this one does.
 pub fn spawn_tied(mut command: Command, stream: UnixStream) -> io::Result<Child> {
+    let prepare = move || {
+        if stream.as_raw_fd() == CHANNEL {
+            return Ok(rustix::io::fcntl_setfd(&stream, rustix::io::FdFlags::empty())?);
+        }
+        // SAFETY: the descriptor is only the target of `dup2`, and is never closed through this value.
+        let mut target = std::mem::ManuallyDrop::new(unsafe { OwnedFd::from_raw_fd(CHANNEL) });
+        Ok(rustix::io::dup2(&stream, &mut target)?)
+    };
+    // SAFETY: the closure makes only system calls, which are safe between fork and exec.
+    unsafe { command.pre_exec(prepare) };
+    spawn_until_death(command, Signal::KILL)
+}
+
+/// Starts a process that leads a group of its own, and gets the signal if this one dies.
+pub fn spawn_until_death(mut command: Command, signal: Signal) -> io::Result<Child> {
     // Linux signals a child when the thread that started it ends, so one lasting thread starts them all.
     type Order = (Command, Sender<io::Result<Child>>);
     static SPAWNER: LazyLock<Sender<Order>> = LazyLock::new(|| {
@@ -28,15 +43,8 @@ pub fn spawn_tied(mut command: Command, stream: UnixStream) -> io::Result<Child>
         sender
     });
     let prepare = move || {
-        if stream.as_raw_fd() == CHANNEL {
-            rustix::io::fcntl_setfd(&stream, rustix::io::FdFlags::empty())?;
-        } else {
-            // SAFETY: the descriptor is only the target of `dup2`, and is never closed through this value.
-            let mut target = std::mem::ManuallyDrop::new(unsafe { OwnedFd::from_raw_fd(CHANNEL) });
-            rustix::io::dup2(&stream, &mut target)?;
-        }
         rustix::process::setsid()?;
-        Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?)
+        Ok(rustix::process::set_parent_process_death_signal(Some(signal))?)
     };
     // SAFETY: the closure makes only system calls, which are safe between fork and exec.
     unsafe { command.pre_exec(prepare) };

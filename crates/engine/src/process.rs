@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use greenroom_database::Sandbox;
 use greenroom_disk::{Cache, Hash, Shelf, Watched, hash_of};
 use greenroom_impact::{Input, Place, lookup_hash};
 use greenroom_modules::{Graph, Module, Modules, Version};
@@ -66,6 +67,8 @@ pub struct Process {
     pub context: Option<Hash>,
     /// The pages that its sessions have asked about.
     documents: greenroom_layout::Documents,
+    /// Present from its first job that has a database.
+    pub sandbox: Option<Sandbox>,
 }
 
 pub enum Silence {
@@ -107,6 +110,7 @@ impl Launcher {
             epoch: self.modules.disk().epoch(),
             context: None,
             documents: Default::default(),
+            sandbox: None,
         };
         Ok(process)
     }
@@ -163,6 +167,14 @@ impl Process {
                     self.reply(&answer, &[]);
                 }
                 Message::CloseLayout { document } => self.documents.close(document),
+                Message::DatabaseNews { news } => self.sandbox.as_mut().ok_or(Silence::Died)?.hear(news),
+                Message::Database { call } => {
+                    let (reply, raw) = self.sandbox.as_mut().ok_or(Silence::Died)?.call(call, &raw);
+                    self.reply(&reply, &raw.iter().map(AsRef::as_ref).collect::<Vec<_>>());
+                    // A statement's time is the test's own.
+                    *deadline = deadline.map(|deadline| deadline + Duration::from_millis(reply.paused_ms.into()));
+                    continue;
+                }
                 message => return Ok((message, raw)),
             }
             *deadline = deadline.map(|deadline| deadline + started.elapsed());

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use greenroom_database::{Database, Sandbox};
 use greenroom_impact::{Input, Record, Trace};
 use greenroom_protocol::{Output, Status, TestResult, UnitId, UnitReport};
 use rustc_hash::FxHashMap;
@@ -90,10 +91,12 @@ impl Attempt<'_> {
         worker: &mut Process,
         duration: Duration,
     ) -> Outcome {
-        let (observed, entry, disk) = (report.observed, &self.task.entry, self.engine.launcher.modules.disk());
+        let (mut observed, entry, disk) = (report.observed, &self.task.entry, self.engine.launcher.modules.disk());
         let is_condemned =
             report.tests.iter().any(|(key, _)| self.condemned.iter().any(|(condemned, _)| condemned == key));
         let reads = std::mem::take(&mut worker.reads);
+        let mut database = worker.sandbox.as_mut().map(Sandbox::end_unit).unwrap_or_default();
+        observed.seen.env.extend(database.is_used.then(|| Database::VARIABLE.to_owned()));
         let accident = match () {
             () if is_condemned => Some("it took its worker down"),
             () if self.following.is_unchecked => Some("tsc could not check its mocks"),
@@ -101,15 +104,18 @@ impl Attempt<'_> {
             () if reads.iter().any(|(watched, hash)| disk.hash_afresh(watched) != *hash) => {
                 Some("a file changed while it read it")
             }
-            () => None,
+            () => database.accident,
         };
-        let with_output = |(key, test): (String, TestResult)| TestResult { output: printed.take(Some(&key)), ..test };
+        let with_output = |(key, mut test): (String, TestResult)| {
+            database.complete(&key, &mut test);
+            TestResult { output: printed.take(Some(&key)), ..test }
+        };
         let mut record = Record {
             tests: report.tests.into_iter().map(with_output).collect(),
             failures: report.failures,
             output: printed.take(None),
             duration_ms: duration.as_secs_f64() * 1000.0,
-            volatile: observed.volatile,
+            volatile: observed.volatile || database.is_volatile,
             effects: observed.seen.effects.clone(),
             accident: accident.map(str::to_owned),
             ..self.blank(unit)
@@ -119,9 +125,10 @@ impl Attempt<'_> {
         if observed.filtered || !self.engine.launcher.modules.has_probes {
             return Outcome::Partial(Arc::new(record));
         }
-        let paths = reads
-            .iter()
-            .map(|(watched, hash)| (Input::Path(watched.aspect, watched.path.to_string_lossy().into_owned()), *hash));
+        let paths = reads.iter().map(|(watched, hash)| (watched.aspect, &watched.path, *hash));
+        let paths = paths
+            .chain(database.facts.iter().map(|fact| (fact.aspect, &fact.path, fact.hash)))
+            .map(|(aspect, path, hash)| (Input::Path(aspect, path.to_string_lossy().into_owned()), hash));
         let lookups = observed.lookups.iter().filter_map(|lookup| worker.lookups.get(*lookup as usize).cloned());
         let has_dom = entry.stage.site.environment_name(&entry.file) != "node"
             || observed.modules.contains(&entry.stage.site.page.handle);

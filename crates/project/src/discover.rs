@@ -34,6 +34,8 @@ pub struct TestFile {
     /// Whether its exported functions are its tests.
     pub function_tests: bool,
     pub is_suite: bool,
+    /// Whether it uses greenroom's own API, which gives it a database.
+    pub imports_greenroom: bool,
     /// Whether the configuration names it. Any other file belongs to only the first project that finds it.
     pub included: bool,
     /// The environment that the file asks for, and that environment's options as JSON.
@@ -183,6 +185,7 @@ impl Search<'_> {
             path: path.to_owned(),
             function_tests,
             is_suite: false,
+            imports_greenroom: imports_greenroom || has_meta_test,
             included: candidate.included,
             environment: pragma(pragmas, "environment ")
                 .and_then(|rest| rest.split_whitespace().next())

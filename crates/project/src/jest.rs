@@ -50,6 +50,7 @@ pub fn project(source: ConfigSource, mut jest: Options) -> Result<Project, Failu
         |default: &[&str]| Options::new("", environment_options.clone()).strings_or("customExportConditions", default);
     let project = Project {
         fingerprint: 0,
+        database: Default::default(),
         selection: selection(&mut jest, &root, roots.clone(), settings.major)?,
         rules: Rules { conditions: conditions(&["node", "node-addons"])?, mock_roots: roots, ..rules },
         web_conditions: match jest.has("$conditions") {

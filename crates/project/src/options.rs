@@ -34,7 +34,12 @@ impl Options {
     }
 
     pub fn section(&mut self, key: &str) -> Self {
-        Self { prefix: format!("{}{key}.", self.prefix), ..Self::new(&self.file.clone(), self.value(key)) }
+        let value = self.value(key);
+        self.nested(key, value)
+    }
+
+    pub fn nested(&self, key: &str, value: Value) -> Self {
+        Self { prefix: format!("{}{key}.", self.prefix), ..Self::new(&self.file, value) }
     }
 
     pub fn entries(&mut self, key: &str) -> Map<String, Value> {

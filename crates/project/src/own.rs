@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use greenroom_protocol::{AppModules, Failure};
+use greenroom_protocol::{AppModules, DatabaseSettings, Failure};
 
-use crate::options::Options;
+use crate::options::{Options, join};
 
 #[derive(Clone, Debug, Default)]
 pub struct AutoRun {
@@ -18,6 +18,7 @@ pub struct Own {
     pub auto_run: AutoRun,
     pub skip_idle: bool,
     pub app: AppModules,
+    pub database: DatabaseSettings,
 }
 
 impl Own {
@@ -35,8 +36,25 @@ impl Own {
             wrapper: path("wrapper")?,
             contract: path("contract")?,
         };
-        let own = Self { auto_run, app, skip_idle: options.flag("skipIdle", true)? };
+        let database = database(root, &mut options)?;
+        let own = Self { auto_run, app, database, skip_idle: options.flag("skipIdle", true)? };
         options.finish("")?;
         Ok(own)
     }
+}
+
+fn database(root: &Path, options: &mut Options) -> Result<DatabaseSettings, Failure> {
+    let Some(values) = options.get::<serde_json::Map<_, _>>("database")? else {
+        return Ok(DatabaseSettings::default());
+    };
+    let mut section = options.nested("database", values.into());
+    let settings = DatabaseSettings {
+        is_configured: true,
+        migrations: section.get::<String>("migrations")?.map(|path| join(&root.to_string_lossy(), &path)),
+        migrate: section.get("migrate")?,
+        url: section.get::<String>("url")?.filter(|url| !url.is_empty()),
+        env: section.strings("env")?,
+    };
+    section.finish("")?;
+    Ok(settings)
 }

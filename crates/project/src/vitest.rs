@@ -69,6 +69,7 @@ pub fn project(source: ConfigSource, mut vite: Options, evaluated: &Evaluated) -
     let rename = |(name, options): (String, Value)| (name.replace("happyDOM", "happy-dom"), options);
     let project = Project {
         fingerprint: 0,
+        database: Default::default(),
         selection: selection(&mut test, &root, settings.major, is_configured)?,
         rules,
         web_conditions,

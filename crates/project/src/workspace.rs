@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use greenroom_disk::{Hash, hash_of};
 use greenroom_modules::{Glob, Rules};
-use greenroom_protocol::{ConfigKind, ConfigSource, Evaluated, Failure, Settings};
+use greenroom_protocol::{ConfigKind, ConfigSource, DatabaseSettings, Evaluated, Failure, Settings};
 use serde_json::Value;
 
 use crate::defaults::{read_json, read_manifest};
@@ -46,6 +46,7 @@ pub struct Project {
     pub env: BTreeMap<String, String>,
     /// Variables that tests see unless the shell has its own.
     pub default_env: BTreeMap<String, String>,
+    pub database: DatabaseSettings,
     pub environment: String,
     /// Each environment's options, by its name.
     pub environment_options: BTreeMap<String, Value>,
@@ -133,7 +134,8 @@ impl Workspace {
             }
             project.settings.skip_idle = own.skip_idle;
             project.settings.app = own.app.clone();
-            project.fingerprint = hash_of((project.fingerprint, own.skip_idle, &own.app));
+            project.database = own.database.clone();
+            project.fingerprint = hash_of((project.fingerprint, own.skip_idle, &own.app, &own.database));
         }
         Ok(Self { projects, parent, auto_run: own.auto_run })
     }

@@ -2,6 +2,7 @@
 //! Never does I/O. The runtime's TypeScript types are generated from these.
 
 mod check;
+mod database;
 mod events;
 mod helper;
 mod layout;
@@ -13,6 +14,7 @@ mod suites;
 mod worker;
 
 pub use check::*;
+pub use database::*;
 pub use events::*;
 pub use helper::*;
 pub use layout::*;

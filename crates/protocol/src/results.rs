@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::{HttpCall, Statement};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
@@ -90,6 +92,12 @@ pub struct TestResult {
     pub reused: bool,
     /// What `--report` shows of it, as JSON, if the run asked for that.
     pub evidence: Option<String>,
+    /// The last statements that it sent to the database, which the engine has heard and the worker has not.
+    #[serde(default)]
+    #[ts(skip)]
+    pub statements: Vec<Statement>,
+    /// The last requests that it made with `fetch`, or that its sessions made.
+    pub requests: Vec<HttpCall>,
 }
 
 impl TestResult {
@@ -106,6 +114,8 @@ impl TestResult {
             note: None,
             reused: false,
             evidence: None,
+            statements: Vec::new(),
+            requests: Vec::new(),
         }
     }
 

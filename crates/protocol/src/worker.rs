@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
+use crate::{DatabaseAccess, DatabaseCall, DatabaseNews, Rerun};
 use crate::{Failure, Level, Output, Scripted, Settings, SnapshotCounts, SuiteMessage, Task, TestResult};
 
 /// Names a module for as long as the engine lives.
@@ -47,6 +48,7 @@ pub struct Job {
     pub skip_units: Vec<UnitId>,
     /// Tests that took a worker down, with the failure to report in place of running them again.
     pub condemned: Vec<(String, Failure)>,
+    pub database: Option<DatabaseAccess>,
 }
 
 /// What all of a project's files share in one run.
@@ -156,6 +158,16 @@ pub enum Message {
     },
     /// The raw bytes hold the `hits` of each of `Observed::modules` that has probes.
     UnitEnded(Box<UnitReport>),
+    /// The unit has no report, and is about to run again.
+    UnitAbandoned {
+        rerun: Rerun,
+    },
+    Database {
+        call: DatabaseCall,
+    },
+    DatabaseNews {
+        news: DatabaseNews,
+    },
     /// The job is over. A worker that could not be made clean asks to be replaced.
     Done {
         retire: bool,

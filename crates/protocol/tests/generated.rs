@@ -17,7 +17,8 @@ fn typescript_types_are_fresh() {
         Change, ElementState, Finding, LayoutAnswer, LayoutRequest, Metric, NotModelled, Question, Reach, Rect,
         ScrollAlignment, Sheet,
         Scripted, SuiteMessage, Claim, Part, Verdict, Mistake, Meaning, Returns,
-        AppModules, Level
+        AppModules,
+        Clock, DatabaseAccess, DatabaseCall, DatabaseNews, DatabaseReply, HttpCall, Rerun, Rows, Traffic, Level
     );
     let expected = format!("// Generated from crates/protocol. Do not edit.\n\n{declarations}");
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../runtime/src/protocol.ts");

@@ -13,10 +13,10 @@ import { library } from "../loader/library";
 import { Registry } from "../loader/registry";
 import type { Stage } from "../sessions/stage";
 import { unit } from "../worker/unit";
+import { spareDrivers } from "../world/drivers";
 import { ownFs, reading } from "../world/files";
 import { network, nodeClasses } from "../world/network";
 import { real, time } from "../world/schedule";
-import { setInterval, setTimeout } from "../world/timers";
 import { currentNode } from "./node";
 
 /** What the library is given of the worker, whose state it must share and so cannot bundle. */
@@ -39,9 +39,9 @@ const makeKit = () => ({
   post,
   reading,
   real,
-  realTimers: { setTimeout, setInterval },
   seats,
   send,
+  spareDrivers,
   startResident,
   time,
   withSession: server.withSession,

@@ -40,12 +40,12 @@ function declare(
       hint: "write test(name, fn), or test.todo(name)",
     });
   }
-  const unknown = Object.keys(options).find((name) => name !== "timeout");
+  const unknown = Object.keys(options).find((name) => name !== "timeout" && name !== "commits");
   if (unknown) throw errorOf({ name: "TypeError", message: `\`${unknown}\` is not an option of test()` });
   const declaration = {
     title: String(title),
     mode,
-    body: { run: run as () => unknown, timeout: options.timeout, origin: new Error() },
+    body: { run: run as () => unknown, ...options, origin: new Error() },
   };
   const parent = currentNode();
   if (parent) {
@@ -125,7 +125,8 @@ export const law = ((
     async function attempt(...inputs: unknown[]): Promise<boolean> {
       const trial = new TestNode(node.key, node.ancestors, node.title);
       trial.who = node.who;
-      const settleExpect = followExpect(trial);
+      const [settleExpect, { depth, name }] = [followExpect(trial), unit.scopes];
+      unit.scopes.enter(depth, node.key, name, false);
       try {
         if ((await trial.enter(() => holds(...inputs))) === false)
           trial.record(Object.assign(new Error("the law returned false"), { stack: origin.stack }));
@@ -136,6 +137,7 @@ export const law = ((
         settleExpect();
       }
       trial.end();
+      unit.scopes.leave(depth);
       node.assertions += trial.assertions;
       if (trial.failed) broken = trial;
       return !trial.failed;

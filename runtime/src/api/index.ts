@@ -1,6 +1,7 @@
 // The module `greenroom`, which is also `import.meta.test`.
 import type * as api from "greenroom";
 import { session } from "../../server/index.js";
+import { sql } from "../database/sql";
 import { errorOf } from "../failure";
 import { NAMESPACE } from "../loader/instance";
 import { library } from "../loader/library";
@@ -34,6 +35,7 @@ const exports = {
   errorf,
   fatalf,
   clock,
+  sql,
   app,
   mock,
   session,

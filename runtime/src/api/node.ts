@@ -4,7 +4,7 @@ import { getCurrentTest, type Test } from "@vitest/runner";
 import { seats } from "../../server/seat.js";
 import { post } from "../engine";
 import { errorOf, failureOf } from "../failure";
-import type { Failure, Status, TestResult } from "../protocol";
+import type { Failure, HttpCall, Status, TestResult } from "../protocol";
 import { allow } from "../worker/deadline";
 import { unit } from "../worker/unit";
 import { now } from "../world/schedule";
@@ -17,6 +17,7 @@ export const STOP = Object.freeze({ name: "greenroom-stop", message: "the test w
 export interface Body {
   run(): unknown;
   timeout?: number;
+  commits?: boolean;
   /** Made where the test is written, which is where a time-out is reported. */
   origin: Error;
 }
@@ -28,6 +29,7 @@ export const nodes = new WeakMap<Test, TestNode>();
 export class TestNode {
   failures: Failure[] = [];
   children: TestNode[] = [];
+  readonly requests: HttpCall[] = [];
   assertions = 0;
   inputs: number | null = null;
   /** Set for a test that did not run. */
@@ -71,6 +73,7 @@ export class TestNode {
 
   /** `hasThrown` is for a failure that the runner holds, and not this node. */
   end(hasThrown = false): void {
+    unit.database?.check();
     for (const error of this.lastChecks.splice(0).flatMap((check) => check() ?? [])) this.record(error);
     if (hasThrown) this.account ??= unit.stage?.account();
     this.hasEnded = true;
@@ -78,7 +81,7 @@ export class TestNode {
 
   /** Makes this the test that code records on, for as long as the work and all that it starts go on. */
   enter<T>(work: () => T): T {
-    return running.run(this, work);
+    return running.run(this, () => (unit.database ? unit.database.owners.run(this, work) : work()));
   }
 
   /** Runs at once, unless an earlier child is still running. */
@@ -108,6 +111,8 @@ export class TestNode {
   run(body: Body): Promise<void> | undefined {
     const timeout = (this.timeout = body.timeout ?? unit.settings.testTimeout);
     allow(timeout, true);
+    if (body.commits) unit.database?.askForCommits();
+    if (unit.database?.rerun) return undefined;
     try {
       const result = this.enter(body.run) as PromiseLike<unknown> | undefined;
       if (typeof result?.then === "function")
@@ -124,10 +129,13 @@ export class TestNode {
 
   private runAsChild(body: Body, parentTimeout: number): Promise<void> | undefined {
     if (this.isCondemned()) return undefined;
-    const [started, settleExpect] = [now(), followExpect(this)];
+    const [started, settleExpect, { scopes }] = [now(), followExpect(this), unit];
+    const { depth } = scopes;
+    scopes.enter(depth, this.key, scopes.nameOf(this.key, [scopes.name, this.title]), true);
     const end = (): void => {
       settleExpect();
       this.end();
+      scopes.leave(depth);
       this.durationMs = now() - started;
       post({ kind: "testEnded", key: this.key });
       allow(parentTimeout, true);
@@ -176,7 +184,7 @@ export class TestNode {
     status: Status = this.idle?.status ?? (this.failed ? "failed" : "passed"),
     durationMs = this.durationMs,
   ): [string, TestResult][] {
-    const { key, ancestors, title, account, assertions, inputs } = this;
+    const { key, ancestors, title, account, assertions, inputs, requests } = this;
     const steps = account && this.failures.length > 0 && { name: "Session", message: account, stack: "" };
     const failures = steps ? [...this.failures, failureOf(steps)] : this.failures;
     const own = {
@@ -191,6 +199,7 @@ export class TestNode {
       note: this.idle?.note ?? null,
       reused: false,
       evidence: null,
+      requests,
     };
     return [[key, own], ...this.children.flatMap((child) => child.results())];
   }

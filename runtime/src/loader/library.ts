@@ -10,6 +10,7 @@ interface Libraries {
   "jest-29": typeof import("../libraries/jest-30");
   "jest-30": typeof import("../libraries/jest-30");
   "jest-each": typeof import("../libraries/jest-each");
+  "pg-types": typeof import("../libraries/pg-types");
   sessions: typeof import("../libraries/sessions");
   spy: typeof import("../libraries/spy");
 }

@@ -3,14 +3,9 @@ import { AsyncResource } from "node:async_hooks";
 import type { Clock } from "@sinonjs/fake-timers";
 import type { Activity } from "./activity";
 import { kit } from "./kit";
-import { callerOf } from "./places";
 
 type Callback = (...values: unknown[]) => void;
 type Start = (callback: Callback, delay?: number, ...values: unknown[]) => unknown;
-
-/** A driver's time-outs and retries are about a real connection, which does not wait for the test. */
-const PLUMBING =
-  /^node:|\/node_modules\/(pg|pg-pool|postgres|mysql2?|mongodb|ioredis|@redis|@prisma|@electric-sql|tarn|generic-pool|undici|ws|avvio)\//;
 
 export interface TestClock {
   now: number;
@@ -36,15 +31,13 @@ export function adapt(clock: Clock, activity: Activity): TestClock {
 }
 
 function takeOver(clock: Clock, activity: Activity): TestClock {
-  const [queue, after] = [clock as unknown as Queue, clock.setTimeout as Start];
+  const [queue, after] = [clock as unknown as Queue, kit.spareDrivers(clock) as Start];
   const cancel = clock.clearTimeout as (timer: unknown) => void;
   for (const name of ["setTimeout", "setInterval"] as const) {
     const original = clock[name] as Start;
     const start: Start = (callback, delay, ...values) => {
       if (typeof callback !== "function") return original(callback, delay);
       const isAtOnce = name === "setTimeout" && !(Number(delay) >= 1);
-      // The frame between is the global function, which only forwards to the clock.
-      if (!isAtOnce && PLUMBING.test(callerOf(start, 1))) return kit.realTimers[name](callback, delay, ...values);
       // Who is signed in must reach the callback, as it would through a real timer.
       const bound = AsyncResource.bind(callback);
       const timer = original(bound, delay, ...values);

@@ -39,13 +39,15 @@ interface Action {
   origin: Error;
   failures: unknown[];
   before: Snapshot;
+  /** Those that it left changed. */
+  tables: string[];
 }
 
-export function outcomeOf(tab: Tab, { step, origin, failures, before }: Action): api.Result {
+export function outcomeOf(tab: Tab, { step, origin, failures, before, tables }: Action): api.Result {
   if (failures.length === 0) return { ok: true };
   const [error, ...others] = [...new Set(failures)].map((it) => (it instanceof Error ? it : new Error(String(it))));
   for (const other of others) console.error(`${step} also failed with ${other.name}: ${other.message}`);
-  const left = changes(before, snapshot(tab.page as Page));
+  const left = [...changes(before, snapshot(tab.page as Page)), ...tables];
   const seen = { result: false, left: left.length === 0 };
   tab.stage.atEnd(() => {
     if (seen.result && seen.left) return undefined;

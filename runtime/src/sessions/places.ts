@@ -17,6 +17,5 @@ export function placeOf(origin: Error | undefined, root: string): string | undef
   return undefined;
 }
 
-/** The file of the code that called `callee`, passing over `skip` frames. */
-export const callerOf = (callee: Function, skip = 0): string =>
-  kit.callSites(callee, skip + 1)[skip]?.getFileName() ?? "";
+/** The file of the code that called `callee`. */
+export const callerOf = (callee: Function): string => kit.callSites(callee, 1)[0]?.getFileName() ?? "";

@@ -195,6 +195,7 @@ export class Session implements api.Session {
     }
     tab.stage.step(`${tab.name}: ${step}`);
     const [before, failures] = [snapshot(page), (tab.failures = [])];
+    const tablesLeft = tab.stage.unit.database?.watch();
     let isOver = false;
     tab.stage.atEnd(() =>
       isOver || tab.stage.unit.timedOut
@@ -210,7 +211,7 @@ export class Session implements api.Session {
     } finally {
       [tab.failures, isOver] = [undefined, true];
     }
-    return outcomeOf(tab, { step, origin, failures, before });
+    return outcomeOf(tab, { step, origin, failures, before, tables: tablesLeft?.(failures.length > 0) ?? [] });
   }
 }
 

@@ -6,6 +6,7 @@ import { errorOf } from "../failure";
 import { library } from "../loader/library";
 import type { Settings } from "../protocol";
 import { wallNow } from "../world/calendar";
+import { spareDrivers } from "../world/drivers";
 import { seen } from "../world/seen";
 
 export type TimerOptions = Omit<Config, "toFake"> & {
@@ -27,7 +28,10 @@ export class FakeTimers {
   /** `date` fakes nothing else, and `test` ends with the test. */
   private kind?: "timers" | "date" | "test";
 
-  constructor(private readonly settings: Settings) {}
+  constructor(
+    private readonly settings: Settings,
+    private readonly sparesDrivers: boolean,
+  ) {}
 
   get isFake(): boolean {
     return this.kind === "timers" || this.kind === "test";
@@ -117,6 +121,7 @@ export class FakeTimers {
       ignoreMissingTimers: true,
     } as Config);
     for (const [module, real] of modules) for (const [name, value] of real) Reflect.set(module, name, value);
+    if (this.sparesDrivers) spareDrivers(this.clock);
     this.kind = kind;
   }
 }

@@ -14,7 +14,7 @@ import { vitest } from "../vitest";
 import { vi } from "../vitest/vi";
 import { createHotContext, viteClient } from "../vitest/vite-client";
 import { addon, builtin } from "../world";
-import type { Unit } from "./unit";
+import { type Unit, unit as current } from "./unit";
 
 const SUPPLIED: Record<string, () => unknown> = {
   greenroom: () => greenroom,
@@ -33,6 +33,7 @@ const SUPPLIED: Record<string, () => unknown> = {
 };
 
 export function native(code: Code): unknown {
+  if (code.id === "node:net") current.database?.owners.follow();
   if (code.id.startsWith("node:")) return builtin(code.id);
   return code.id.startsWith("greenroom:") ? SUPPLIED[code.id.slice("greenroom:".length)]() : addon(code);
 }

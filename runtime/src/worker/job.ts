@@ -37,9 +37,13 @@ export async function runJob(job: Job): Promise<void> {
   if (job.context) replaceEnv((context = job.context).env);
   const skipped = new Set(job.skipUnits);
   for (let hasMore = true; hasMore;) {
-    const { runner, close } = await runUnit(beginUnit(new Unit(job, context, hostFor)), skipped);
+    const unit = beginUnit(new Unit(job, context, hostFor));
+    const { runner, close } = await runUnit(unit, skipped);
     const isClean = await close();
     if (!isClean || rss() > MEMORY_LIMIT) return send({ kind: "done", retire: true });
+    const { rerun } = unit.database ?? {};
+    if (job.database) job.database.reruns = rerun ? [...job.database.reruns, rerun] : [];
+    if (rerun) continue;
     skipped.add(runner.chosen ?? 0);
     hasMore = runner.units.some((id) => !skipped.has(id));
   }
@@ -82,8 +86,13 @@ async function runUnit(unit: Unit, skipped: Set<number>): Promise<{ runner: Runn
   unit.failures.push(...unit.lastChecks.flatMap((check) => check() ?? []).map(failureOf));
   unit.stage?.close();
   unit.timers.useReal();
+  await unit.database?.finish();
   // A rejection is known to be unhandled only once the task that made it is over.
   await nextTask();
+  if (unit.database?.rerun) {
+    send({ kind: "unitAbandoned", rerun: unit.database.rerun });
+    return { runner, close };
+  }
 
   // A file that failed before it could show its units has just the one. A suite's are known.
   if (unit.isCollecting) {

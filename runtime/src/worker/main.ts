@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { setSafeTimers } from "@vitest/utils/timers";
 import { greenroom } from "../api";
 import { currentNode } from "../api/node";
+import { divertSockets } from "../database/divert";
 import { nextCommand, saveCode } from "../engine";
 import { resident } from "../environments/resident";
 import { failureOf, handlesByFile } from "../failure";
@@ -17,6 +18,7 @@ import { watchExpect } from "../vitest/expect";
 import { vi } from "../vitest/vi";
 import { exposeWorkerState } from "../vitest/worker-state";
 import { createWorld } from "../world";
+import { isPool } from "../world/drivers";
 import { watchValue } from "../world/guard";
 import { precede } from "../world/seen";
 import { runJob } from "./job";
@@ -44,6 +46,7 @@ createWorld({
   isIncidental: (file) =>
     unit.registry.dependencyDepth > 0 ||
     Boolean(unit.stage?.isLoadingDependency) ||
+    isPool(file) ||
     resident.used.has(handlesByFile.get(file) ?? -1),
   onUnhandled(error, kind) {
     if (unit.stage?.claim(error, kind === "unhandled rejection")) return;
@@ -64,6 +67,7 @@ createWorld({
       : createRequire(unit.registry, unit.mocks.caller(create), file.replace(/\/$/, "/index.js"));
   },
 });
+divertSockets();
 
 async function serve(): Promise<never> {
   for (;;) {

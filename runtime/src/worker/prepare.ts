@@ -4,12 +4,13 @@ import { jest } from "../jest";
 import { setUpJest } from "../jest/setup";
 import { vitest } from "../vitest";
 import { prepareExpect } from "../vitest/expect";
+import { pinEnv } from "../world/env";
 import type { Unit } from "./unit";
 
 /** An environment may take it away. */
 const clone = structuredClone;
 
-export function prepare({ job, settings }: Unit): void {
+export function prepare({ job, settings, database }: Unit): void {
   const isJest = settings.dialect === "jest";
   const slot = String(job.slot);
   const variables = isJest
@@ -18,6 +19,8 @@ export function prepare({ job, settings }: Unit): void {
   Object.assign(process.env, variables);
   Object.assign(globalThis, clone(settings.defines), settings.globals && (isJest ? { jest } : vitest().globals));
   prepareExpect();
+  pinEnv(database?.access.env ?? {});
+  database?.open();
 }
 
 export async function runSetupFiles({ context, settings, registry }: Unit): Promise<void> {

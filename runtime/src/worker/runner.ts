@@ -3,12 +3,14 @@ import { setState } from "@vitest/expect";
 import {
   type File,
   getCurrentSuite,
+  getFn,
+  type Suite,
   type Test,
   type TestContext,
   type VitestRunner,
   type VitestRunnerConfig,
 } from "@vitest/runner";
-import { getNames, getTests } from "@vitest/runner/utils";
+import { getNames, getTasks, getTests } from "@vitest/runner/utils";
 import type { SnapshotState } from "@vitest/snapshot";
 import { declareFunctions, register } from "../api/declare";
 import { nodes, STOP, TestNode } from "../api/node";
@@ -108,6 +110,7 @@ export class Runner implements VitestRunner {
     if (this.chosen === 0) return;
     shared.length = 0;
     const declaration = declarations[own.indexOf(this.chosen ?? 0)];
+    for (const [index, { title }] of declarations.entries()) this.unit.scopes.nameOf(`${own[index]}_0`, [title]);
     const isPassedOver = declaration?.mode === "run" && declarations.some(({ mode }) => mode === "only");
     if (declaration) register(isPassedOver ? { ...declaration, mode: "skip" } : declaration);
   }
@@ -120,10 +123,36 @@ export class Runner implements VitestRunner {
   onCollected([file]: File[]): void {
     for (const test of getTests(file)) {
       nodes.set(test, this.nodeFor(test));
+      if (this.unit.database) this.nameOf(test);
       test.repeats ??= this.unit.settings.repeats || undefined;
       if (test.mode === "run" || test.mode === "queued") this.planned.add(test);
     }
     this.unit.filtered = this.config.testNamePattern !== undefined;
+    this.unit.database?.arrange(getTasks(file));
+  }
+
+  private nameOf(test: Test): string {
+    const { key, ancestors, title } = nodes.get(test) as TestNode;
+    return this.unit.scopes.nameOf(key, [...ancestors, title]);
+  }
+
+  private enter(test: Test): void {
+    const { key, ancestors } = nodes.get(test) as TestNode;
+    this.unit.scopes.enter(ancestors.length + 1, key, this.nameOf(test), true);
+  }
+
+  onBeforeRunSuite(suite: Suite): void {
+    const titles = getNames(suite).slice(1);
+    this.unit.scopes.enter(titles.length, null, this.unit.scopes.nameOf(suite.id, [...titles, "(hooks)"]), true);
+  }
+
+  onAfterRunSuite(suite: Suite): void {
+    this.unit.scopes.leave(getNames(suite).length - 1);
+  }
+
+  runTask(test: Test): Promise<void> {
+    const run = getFn(test) as () => Promise<void>;
+    return this.unit.database ? this.unit.database.owners.run(nodes.get(test), run) : run();
   }
 
   private nodeFor(test: Test): TestNode {
@@ -134,12 +163,15 @@ export class Runner implements VitestRunner {
     const node = nodes.get(test) as TestNode;
     if (!this.planned.has(test) || test.result?.state === "fail") return;
     if (node.isCondemned()) return void (test.result = { state: "fail" });
+    if (this.unit.database?.rerun) return void (test.mode = "skip");
     post({ kind: "testStarted", key: node.key, title: test.name });
+    this.enter(test);
     allow(test.timeout || this.unit.settings.testTimeout * Number(this.chosen !== 0), true);
   }
 
-  onBeforeTryTask(test: Test): void {
+  onBeforeTryTask(test: Test, { retry, repeats }: { retry: number; repeats: number }): void {
     const { settings } = this.unit;
+    if (retry + repeats > 0) this.enter(test);
     if (settings.dialect === "jest") prepareJestTest();
     else {
       if (settings.restoreMocks) vi.restoreAllMocks();
@@ -177,7 +209,9 @@ export class Runner implements VitestRunner {
   }
 
   onAfterRunTask(test: Test): void {
-    post({ kind: "testEnded", key: (nodes.get(test) as TestNode).key });
+    const { key, ancestors } = nodes.get(test) as TestNode;
+    this.unit.scopes.leave(ancestors.length + 1);
+    post({ kind: "testEnded", key });
   }
 
   extendTaskContext(context: TestContext): TestContext {

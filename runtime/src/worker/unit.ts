@@ -1,5 +1,8 @@
 // The unit that is running, and all the state that ends with it.
 import type { Declaration } from "../api/declare";
+import { currentNode } from "../api/node";
+import { TestDatabase } from "../database";
+import { Scopes } from "../database/scopes";
 import type { JestState } from "../jest/state";
 import { type Host, Registry } from "../loader/registry";
 import { Mocks } from "../loader/mocks";
@@ -16,6 +19,8 @@ export class Unit {
   readonly mocks: Mocks;
   readonly timers: FakeTimers;
   readonly stubs = new Stubs();
+  readonly scopes = new Scopes(this);
+  readonly database?: TestDatabase;
   /** The file's top-level greenroom tests. */
   readonly declarations: Declaration[] = [];
   /** Failures that belong to no test. */
@@ -45,7 +50,15 @@ export class Unit {
     // Vite must find each import of code for a page, and Vitest since version 4 each relative one.
     if (this.settings.dialect === "vitest")
       this.mocks.mayInvent = (specifier) => !this.hasPage && (this.settings.major < 4 || !specifier.startsWith("."));
-    this.timers = new FakeTimers(this.settings);
+    this.database = job.database ? new TestDatabase(this, job.database) : undefined;
+    this.timers = new FakeTimers(this.settings, this.database !== undefined);
+  }
+
+  /** Fails the running test, or else the file, once for each reason. */
+  blame(failure: Failure): void {
+    const node = currentNode();
+    const failures = node && !node.hasEnded ? node.failures : this.failures;
+    if (!failures.some(({ message }) => message === failure.message)) failures.push(failure);
   }
 
   get hasPage(): boolean {

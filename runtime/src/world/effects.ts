@@ -9,7 +9,7 @@ const closers: (() => void)[] = [];
 const servers = new Set<net.Server>();
 /** Hosts that were let through as part of a connection, whose names Node goes on to look up. */
 const connected = new Set<string>();
-const LOOPBACK = /^(localhost|127\.[\d.]+|::1?|0\.0\.0\.0|::ffff:127\.[\d.]+)$/;
+export const LOOPBACK = /^(localhost|127\.[\d.]+|::1?|0\.0\.0\.0|::ffff:127\.[\d.]+)$/;
 
 function watchProcesses(module: typeof import("node:child_process")): void {
   const name = (command: unknown): string => String(command).split(/\s/, 1)[0].slice(0, 80);
@@ -25,29 +25,40 @@ function watchProcesses(module: typeof import("node:child_process")): void {
   );
 }
 
+export interface Target {
+  path?: string;
+  port?: number | string;
+  host?: string;
+  onread?: net.OnReadOpts;
+}
+
+/** Where the arguments of a socket's `connect` lead. */
+export function targetOf([first, second]: unknown[]): Target {
+  const given = Array.isArray(first) ? first[0] : first;
+  if (typeof given === "object") return given ?? {};
+  return Number.isNaN(Number(given))
+    ? { path: given }
+    : { port: given, host: typeof second === "string" ? second : undefined };
+}
+
+/** Whether the unit itself is listening there. */
+export function isOwnServer({ path, port, host }: Target): boolean {
+  return [...servers].some((server) => {
+    const address = server.address();
+    return path
+      ? address === path
+      : LOOPBACK.test(host || "localhost") && (address as net.AddressInfo | null)?.port === Number(port);
+  });
+}
+
 function watchSockets(module: typeof net): void {
   precede(module.Server.prototype, "listen", function (this: net.Server) {
     servers.add(this);
     closers.push(() => this.close());
   });
-  precede(module.Socket.prototype, "connect", function (this: net.Socket, first: unknown, second: unknown) {
-    const given = Array.isArray(first) ? first[0] : first;
-    const plain = (): object =>
-      Number.isNaN(Number(given))
-        ? { path: given }
-        : { port: given, host: typeof second === "string" ? second : undefined };
-    const { path, port, host } = (typeof given === "object" ? given : plain()) as {
-      path?: string;
-      port?: number;
-      host?: string;
-    };
-    const isOwn = [...servers].some((server) => {
-      const address = server.address();
-      return path
-        ? address === path
-        : LOOPBACK.test(host || "localhost") && (address as net.AddressInfo | null)?.port === Number(port);
-    });
-    if (!isOwn) seen.effect({ network: path || `${host || "localhost"}:${port}` });
+  precede(module.Socket.prototype, "connect", function (this: net.Socket, ...values: unknown[]) {
+    const { path, port, host } = targetOf(values);
+    if (!isOwnServer({ path, port, host })) seen.effect({ network: path || `${host || "localhost"}:${port}` });
     if (host) connected.add(host);
     closers.push(() => this.destroy());
   });

@@ -1,4 +1,6 @@
 // A `process.env` that notes what is read from it, and that can be put back.
+import fs from "node:fs";
+import { parseEnv } from "node:util";
 import { seen } from "./seen";
 
 type Variables = Record<string, string | undefined>;
@@ -7,6 +9,9 @@ const actual = process.env;
 const values: Variables = { ...actual };
 /** The value that each variable had before the running code changed it. */
 const changed = new Map<string, string | undefined>();
+/** The variables that code cannot change, and the values that it has tried to give them. */
+const pinned = new Set<string>();
+export const overruled = new Set<string>();
 
 function assign(name: string, value: string | undefined): void {
   // Node must hear of it too: children inherit its variables, and `TZ` moves its clock.
@@ -18,6 +23,7 @@ function assign(name: string, value: string | undefined): void {
 
 function change(name: string | symbol, value: string | undefined): boolean {
   if (typeof name === "symbol") return true;
+  if (pinned.has(name)) return (value === undefined || value === values[name] || overruled.add(value), true);
   if (!changed.has(name)) changed.set(name, values[name]);
   assign(name, value);
   return true;
@@ -44,9 +50,22 @@ const env: Variables = new Proxy(values, {
 export function watchEnv(excuses = isIncidental): void {
   isIncidental = excuses;
   process.env = env;
+  // Node's own reads and writes where nothing here would see it.
+  process.loadEnvFile = (path = ".env") => {
+    for (const [name, value] of Object.entries(parseEnv(fs.readFileSync(path, "utf8")))) env[name] ??= value;
+  };
+}
+
+export function pinEnv(variables: Variables): void {
+  for (const [name, value] of Object.entries(variables)) {
+    change(name, value);
+    pinned.add(name);
+  }
 }
 
 export function restoreEnv(): void {
+  pinned.clear();
+  overruled.clear();
   for (const [name, value] of changed) assign(name, value);
   changed.clear();
 }

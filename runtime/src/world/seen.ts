@@ -3,6 +3,11 @@ import { errorOf } from "../failure";
 import type { Effect, Seen } from "../protocol";
 import { time } from "./schedule";
 
+export const watchers = {
+  /** Called before code starts that nothing in this process can hook. */
+  onOutsider: undefined as (() => void) | undefined,
+};
+
 class Observation {
   readonly env = new Set<string>();
   envNames = false;
@@ -28,6 +33,7 @@ class Observation {
     time.maySkip = false;
     this.mayHaveWritten ||= "process" in effect || "thread" in effect;
     if (this.blocked) throw refusal();
+    if ("process" in effect || "thread" in effect || "addon" in effect) watchers.onOutsider?.();
     if (this.effects.size < 20 || this.sandbox) this.effects.set(JSON.stringify(effect), effect);
     if (!this.sandbox || "addon" in effect) return;
     if (

@@ -1,0 +1,88 @@
+//! Real commits. Each connection has a backend of its own, and each scope that uses the database a copy of its
+//! parent's, which is dropped when the scope ends.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::Arc;
+
+use crate::address::Address;
+use crate::connection::Connection;
+use crate::lane::{Lane, Pump};
+use crate::mail::Mail;
+use crate::savepoints::ScopeId;
+use crate::schema::Template;
+use crate::server::Replica;
+
+pub struct Commits {
+    // The lanes go first, so that nothing is connected to what is dropped.
+    pub lanes: BTreeMap<u32, Lane>,
+    layers: Vec<(ScopeId, Replica)>,
+    template: Arc<Template>,
+    mail: Arc<Mail>,
+}
+
+impl Commits {
+    pub fn new(template: Arc<Template>, mail: Arc<Mail>) -> Self {
+        Self { lanes: BTreeMap::new(), layers: Vec::new(), template, mail }
+    }
+
+    pub fn open(&mut self, connection: Connection) {
+        let lane = Lane::spawn(self.address().cloned(), &self.mail);
+        self.lanes.entry(connection.id).or_insert(lane).post(|pump| pump.connections.push(connection));
+    }
+
+    pub fn address(&self) -> Option<&Address> {
+        self.layers.last().map(|(_, replica)| &replica.address)
+    }
+
+    pub fn leave_all_but(&mut self, scopes: &[ScopeId]) {
+        let kept = self.layers.iter().take_while(|(scope, _)| scopes.contains(scope)).count();
+        if kept < self.layers.len() {
+            self.disconnect();
+            self.layers.truncate(kept);
+            self.reconnect();
+        }
+    }
+
+    /// Makes sure that what follows can be undone with `scope`.
+    pub fn enter(&mut self, scope: ScopeId) -> io::Result<()> {
+        if self.layers.last().is_some_and(|(top, _)| *top == scope) {
+            return Ok(());
+        }
+        let replica = match self.layers.last() {
+            Some((_, parent))
+                if self.lanes.values().all(|lane| lane.ask(|pump| pump.has_transaction()) != Some(true)) =>
+            {
+                self.disconnect();
+                parent.replicate()?
+            }
+            Some(_) => {
+                return Err(io::Error::other("with real commits, a transaction cannot stay open as a test starts"));
+            }
+            None => self.template.replicate()?,
+        };
+        self.layers.push((scope, replica));
+        self.reconnect();
+        Ok(())
+    }
+
+    /// Sends each connection to the newest copy. One that listens must be there before anything is said.
+    fn reconnect(&self) {
+        for lane in self.lanes.values() {
+            let address = self.address().cloned();
+            lane.ask(move |pump| {
+                pump.address = address;
+                _ = pump.connections.iter().any(Connection::listens) && pump.connect().is_ok();
+            });
+        }
+    }
+
+    fn disconnect(&self) {
+        for lane in self.lanes.values() {
+            lane.ask(|pump: &mut Pump| {
+                pump.connections.iter_mut().for_each(|connection| connection.end_transaction(false));
+                pump.disconnect();
+            });
+        }
+    }
+}

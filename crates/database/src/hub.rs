@@ -1,0 +1,123 @@
+//! All that one worker's database holds, and what of it ends with each unit.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+use std::time::Duration;
+
+use greenroom_protocol::{Clock, DatabaseNews, Failure};
+
+use crate::commits::Commits;
+use crate::journal::{Journal, Usage};
+use crate::lane::Lane;
+use crate::lease::Lease;
+use crate::mail::{Delivery, Mail};
+use crate::request::Scripts;
+use crate::sandbox::Assignment;
+use crate::tape::Tape;
+use crate::traffic::Client;
+
+/// How long a statement may go on once its test has ended, and then how often it is told to stop.
+const GRACE: Duration = Duration::from_millis(200);
+const CANCELS: u32 = 10;
+
+#[derive(Default)]
+pub struct Hub {
+    pub assignment: Option<Assignment>,
+    pub unit: Unit,
+    pub lease: Option<Lease>,
+    pub mail: Arc<Mail>,
+    pub scripts: Scripts,
+}
+
+pub enum Route {
+    /// One transaction, on the lease's lane.
+    Shared,
+    Commits(Commits),
+    Replay(Arc<dyn Tape>),
+}
+
+#[derive(Default)]
+pub struct Unit {
+    /// Absent until the first connection.
+    pub route: Option<Route>,
+    pub journal: Journal,
+    pub clients: BTreeMap<u32, Client>,
+    /// What is ready for each client.
+    pub outbox: Vec<Delivery>,
+    pub clock: Option<Clock>,
+    pub wants_commits: bool,
+    /// Set once the unit is lost, and must run again with real commits.
+    pub needs_commits: bool,
+    pub failures: Vec<Failure>,
+    pub paused: Duration,
+    /// A statement that was refused for being late, of which the worker has not heard.
+    pub refused: Option<String>,
+    /// For each action under way, its tables as they were before it first wrote.
+    pub watches: HashMap<u32, Option<BTreeMap<String, String>>>,
+    /// What the innermost scope has done that is exact only if nothing waits, and whether anything has.
+    pub contention: (Option<&'static str>, bool),
+    /// The connection that has taken advisory locks for its session.
+    pub locker: Option<u32>,
+}
+
+impl Hub {
+    pub fn recorder(&self) -> Option<Arc<dyn Tape>> {
+        self.assignment.as_ref()?.tape.clone().filter(|tape| !tape.is_replaying())
+    }
+
+    pub fn hear(&mut self, news: DatabaseNews) {
+        match news {
+            DatabaseNews::Enter { depth, key, name, afresh } => {
+                self.leave(depth);
+                if let Some(tape) = self.assignment.as_ref().and_then(|it| it.tape.as_ref()).filter(|_| afresh) {
+                    tape.rewind(&name);
+                }
+                self.unit.journal.enter(key, name, afresh);
+            }
+            DatabaseNews::Leave { depth } => self.leave(depth),
+            DatabaseNews::Watch { action } => _ = self.unit.watches.insert(action, None),
+            DatabaseNews::Unwatch { action } => _ = self.unit.watches.remove(&action),
+        }
+    }
+
+    /// The shared transaction hears of this with the next statement.
+    fn leave(&mut self, depth: u32) {
+        if !self.unit.journal.leave(depth) || self.unit.route.is_none() {
+            return;
+        }
+        self.settle();
+        self.unit.contention = (None, false);
+        if let Some(Route::Commits(commits)) = &mut self.unit.route {
+            commits.leave_all_but(&self.unit.journal.ids());
+        }
+    }
+
+    pub fn lanes(&self) -> Vec<&Lane> {
+        match &self.unit.route {
+            Some(Route::Shared) => self.lease.iter().map(|lease| &lease.lane).collect(),
+            Some(Route::Commits(commits)) => commits.lanes.values().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Stops whatever is still running.
+    fn settle(&mut self) {
+        let cancel = || self.lanes().iter().for_each(|lane| lane.cancel(None));
+        if !(0..CANCELS).any(|_| self.mail.wait(GRACE) || (cancel(), false).1) {
+            self.lease = None;
+            self.unit.journal.usage.accident = Some("one of its statements could not be stopped");
+        }
+        self.sort_mail();
+    }
+
+    pub fn end_unit(&mut self) -> Usage {
+        if self.unit.route.is_some() {
+            self.settle();
+        }
+        let Unit { route, journal, .. } = std::mem::take(&mut self.unit);
+        if let (Some(Route::Shared), Some(lease)) = (route, &mut self.lease) {
+            lease.reset();
+        }
+        journal.usage
+    }
+}

@@ -1,0 +1,142 @@
+//! Migrations that are SQL files: a folder of them, Drizzle's or Prisma's.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use greenroom_protocol::{Aspect, Failure};
+
+use super::sources::{Source, Sources, quoted};
+use crate::address::Address;
+use crate::backend::{Backend, notice_of};
+use crate::words::{Word, span, statements};
+
+const USUAL_FOLDERS: [&str; 4] = ["migrations", "drizzle", "prisma/migrations", "db/migrations"];
+/// The tools whose configuration may name another folder, with the setting that does.
+const CONFIGS: [(&str, &str); 4] = [
+    ("drizzle.config.ts", "out"),
+    ("drizzle.config.js", "out"),
+    ("drizzle.config.mjs", "out"),
+    ("prisma.config.ts", "path"),
+];
+/// What follows one of these lines undoes the migration, in dbmate, goose, sql-migrate and node-pg-migrate.
+const DOWN_MARKERS: [&str; 4] = ["-- migrate:down", "-- +goose down", "-- +migrate down", "-- down migration"];
+
+/// In the order in which they run.
+pub fn find(configured: Option<&str>, projects: [&Path; 2], sources: &mut Sources) -> Result<Vec<Source>, Failure> {
+    let folders = match configured {
+        Some(path) if !sources.look(Aspect::Kind, Path::new(path)) => {
+            let failure =
+                Failure::new("ConfigError", format!("`database.migrations` names {path}, which is not there"));
+            return Err(failure.hint("give the folder of the SQL files, from the project's root"));
+        }
+        Some(path) => vec![PathBuf::from(path)],
+        None => projects.iter().flat_map(|project| candidates(project, sources)).collect(),
+    };
+    let mut coded = None;
+    for folder in folders {
+        let all = sources.files(&folder);
+        let has_extension = |path: &Path, any: &[&str]| {
+            any.iter().any(|it| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(it)))
+        };
+        let mut paths: Vec<_> = all.iter().filter(|path| has_extension(path, &["sql"]) && !undoes(path)).collect();
+        if paths.is_empty() {
+            let is_migrations = configured.is_some() || folder.ends_with("migrations");
+            coded = coded.or(all
+                .into_iter()
+                .find(|path| is_migrations && has_extension(path, &["js", "mjs", "cjs", "ts", "mts"])));
+            continue;
+        }
+        paths.sort_by_cached_key(|path| in_order(path));
+        // Drizzle runs only what its journal lists, in that order.
+        let journal = sources.read(&folder.join("meta/_journal.json"));
+        let journal = journal.and_then(|journal| serde_json::from_str::<serde_json::Value>(&journal.text).ok());
+        let tags = journal.as_ref().and_then(|journal| journal["entries"].as_array());
+        let listed = tags
+            .map(|tags| tags.iter().filter_map(|entry| Some(folder.join(format!("{}.sql", entry["tag"].as_str()?)))));
+        let paths: Vec<_> = listed.map_or_else(|| paths.into_iter().cloned().collect(), Iterator::collect);
+        let unreadable = |path: &Path| Failure::new("MigrationError", format!("{} cannot be read", path.display()));
+        return paths.iter().map(|path| sources.read(path).ok_or_else(|| unreadable(path))).collect();
+    }
+    coded.map_or(Ok(Vec::new()), |path| {
+        let failure = Failure::new("ConfigError", "these migrations are code, which only their own tool can run");
+        let hint = "name its command in greenroom.config.ts, as in `database: { migrate: \"npm run migrate\" }`";
+        Err(failure.at(path.to_string_lossy(), 1, 1).hint(hint))
+    })
+}
+
+fn candidates(project: &Path, sources: &mut Sources) -> Vec<PathBuf> {
+    let mut folders: Vec<_> = USUAL_FOLDERS.iter().map(|name| project.join(name)).collect();
+    for (file, setting) in CONFIGS {
+        let text = sources.read(&project.join(file)).map(|source| source.text).unwrap_or_default();
+        let named = text.split(&format!("{setting}:")).nth(1).and_then(|rest| quoted(rest).next());
+        folders.splice(0..0, named.map(|name| project.join(name.trim_start_matches("./"))));
+    }
+    folders
+}
+
+fn undoes(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    stem == "down" || [".down", "_down", "-down", ".undo", ".rollback"].iter().any(|end| stem.ends_with(end))
+}
+
+/// Puts `2_b.sql` before `10_a.sql`.
+fn in_order(path: &Path) -> Vec<(usize, Vec<u8>)> {
+    let runs = path.as_os_str().as_encoded_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let key = |run: &[u8]| match run[0].is_ascii_digit() {
+        true => {
+            let digits = &run[run.iter().take_while(|digit| **digit == b'0').count()..];
+            (digits.len(), digits.to_vec())
+        }
+        false => (usize::MAX, run.to_vec()),
+    };
+    runs.map(key).collect()
+}
+
+pub fn apply(migrations: &[Source], address: &Address) -> Result<(), Failure> {
+    let lost = |error: io::Error| Failure::new("DatabaseError", format!("the migrations cannot run: {error}"));
+    let mut backend = Backend::connect(address).map_err(lost)?;
+    for Source { path, text, .. } in migrations {
+        let sql = upward(text);
+        let statements = statements(&sql);
+        let mut run =
+            |text: &str, start: usize| backend.query(text).map_err(|error| failure(&error, path, &sql, start));
+        // Each statement runs alone, so that an error has a line even where Postgres gives it no position.
+        let is_one_transaction = !statements.iter().any(|statement| needs_own_transaction(statement));
+        run(if is_one_transaction { "begin" } else { "" }, 0)?;
+        for statement in &statements {
+            run(&sql[span(statement)], span(statement).start)?;
+        }
+        run("commit", statements.last().map_or(0, |last| span(last).start))?;
+        run("discard all", 0)?;
+    }
+    backend.close();
+    Ok(())
+}
+
+/// The part that migrates up, with each line where it was.
+fn upward(text: &str) -> String {
+    let is_down = |line: &str| DOWN_MARKERS.iter().any(|marker| line.trim().to_lowercase().starts_with(marker));
+    // pg_dump writes these for psql.
+    let blank =
+        |line| if ["\\restrict ", "\\unrestrict "].iter().any(|it| str::starts_with(line, it)) { "" } else { line };
+    text.lines().take_while(|line| !is_down(line)).map(blank).collect::<Vec<_>>().join("\n")
+}
+
+fn needs_own_transaction(statement: &[Word]) -> bool {
+    let texts: Vec<_> = statement.iter().map(|word| word.text.as_str()).collect();
+    matches!(texts[0], "begin" | "start" | "commit" | "vacuum" | "call")
+        || texts.contains(&"concurrently")
+        || texts.windows(2).any(|pair| pair == ["add", "value"])
+}
+
+fn failure(error: &io::Error, path: &Path, sql: &str, start: usize) -> Failure {
+    let notice = notice_of(error);
+    let position = notice.and_then(|notice| notice.get(b'P').parse::<usize>().ok()).unwrap_or(1);
+    let before =
+        &sql[..sql[start..].char_indices().nth(position.saturating_sub(1)).map_or(sql.len(), |(at, _)| start + at)];
+    let column = before.rsplit('\n').next().unwrap_or_default().encode_utf16().count();
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let mut failure = Failure::new("MigrationError", format!("the migration {name} failed: {error}"));
+    failure.hint = notice.map(|notice| notice.get(b'H').to_owned()).filter(|hint| !hint.is_empty());
+    failure.at(path.to_string_lossy(), before.matches('\n').count() as u32 + 1, column as u32 + 1)
+}

@@ -1,0 +1,62 @@
+//! Looks at the files that a template is made from, and keeps what was seen, for results to rest on.
+
+use std::path::{Path, PathBuf};
+
+use greenroom_disk::{ABSENT, Disk, Fact, Hash};
+use greenroom_protocol::Aspect;
+
+/// A link may lead back up.
+const DEPTH_LIMIT: usize = 12;
+
+pub struct Sources<'s> {
+    disk: &'s Disk,
+    pub facts: Vec<Fact>,
+}
+
+pub struct Source {
+    pub path: PathBuf,
+    pub hash: Hash,
+    pub text: String,
+}
+
+impl<'s> Sources<'s> {
+    pub fn new(disk: &'s Disk) -> Self {
+        Self { disk, facts: Vec::new() }
+    }
+
+    /// Returns whether the path is there.
+    pub fn look(&mut self, aspect: Aspect, path: &Path) -> bool {
+        self.facts.push_mut(self.disk.fact(aspect, path)).hash != ABSENT
+    }
+
+    pub fn read(&mut self, path: &Path) -> Option<Source> {
+        let (bytes, hash) = self.disk.read(&self.disk.watch(Aspect::Content, path));
+        self.facts.push(Fact { aspect: Aspect::Content, path: path.to_owned(), hash });
+        Some(Source { path: path.to_owned(), hash, text: greenroom_disk::text(&bytes.ok()?).into_owned() })
+    }
+
+    /// The files in a folder and below it, or the one file that the path is.
+    pub fn files(&mut self, path: &Path) -> Vec<PathBuf> {
+        let (mut found, mut folders) = (Vec::new(), vec![(path.to_owned(), 0)]);
+        while let Some((path, depth)) = folders.pop() {
+            if path.is_file() {
+                found.push(path);
+            } else if depth < DEPTH_LIMIT && self.look(Aspect::Listing, &path) {
+                folders.extend(children(&path).map(|child| (child, depth + 1)));
+            }
+        }
+        found
+    }
+}
+
+/// Hidden entries are editors' and version control's.
+pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let is_own = |name: &str| !name.starts_with('.') && name != "node_modules";
+    entries.filter(move |entry| is_own(&entry.file_name().to_string_lossy())).map(|entry| entry.path())
+}
+
+/// What stands between quotes in some code.
+pub fn quoted(code: &str) -> impl Iterator<Item = &str> {
+    code.lines().flat_map(|line| line.split(['"', '\'', '`']).skip(1).step_by(2))
+}

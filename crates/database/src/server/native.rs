@@ -1,0 +1,110 @@
+//! greenroom's databases on a real server, which others may be using too. Each name says whose the database is, and
+//! an advisory lock says that it is in use, so that what a crash left behind can be dropped and nothing else is.
+
+use std::io;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use greenroom_disk::{Hash, hash_of};
+use parking_lot::Mutex;
+
+use super::cluster::Cluster;
+use super::unique;
+use crate::address::Address;
+use crate::backend::{Backend, notice_of};
+
+pub struct Native {
+    admin: Mutex<Backend>,
+    address: Address,
+    /// Starts the name of each of this project's databases. The rest is an owner, and a number or `template`.
+    prefix: String,
+    /// Owns the databases that this process makes. A template is owned by its key.
+    instance: Hash,
+    made: AtomicU64,
+    /// The key of the template that is in use.
+    claimed: Mutex<Option<Hash>>,
+    cluster: Option<Cluster>,
+}
+
+impl Native {
+    pub fn new(address: Address, project: &Path, cluster: Option<Cluster>) -> io::Result<Self> {
+        let (mut admin, instance) = (Backend::connect(&address)?, hash_of((unique(), unique())));
+        admin
+            .query(&format!("set statement_timeout = 0; select pg_advisory_lock_shared({})", instance.cast_signed()))?;
+        // Advisory locks are seen only from the database that they were taken in.
+        let prefix = format!("greenroom_{:08x}_", hash_of((project, &address.database, &address.user)) as u32);
+        Ok(Self {
+            admin: Mutex::new(admin),
+            address,
+            prefix,
+            instance,
+            made: AtomicU64::new(0),
+            claimed: Mutex::default(),
+            cluster,
+        })
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.admin.lock().query("").is_ok()
+    }
+
+    pub fn template(&self, key: Hash) -> String {
+        format!("{}{key:016x}_template", self.prefix)
+    }
+
+    pub fn has(&self, key: Hash) -> bool {
+        let query = format!("select 1 from pg_database where datname = '{}'", self.template(key));
+        self.admin.lock().query(&query).is_ok_and(|rows| !rows.is_empty())
+    }
+
+    /// Keeps others from dropping this template, and drops what nobody keeps.
+    pub fn claim(&self, key: Hash) -> io::Result<()> {
+        let mut admin = self.admin.lock();
+        admin.query(&format!("select pg_advisory_lock_shared({})", key.cast_signed()))?;
+        if let Some(old) = self.claimed.lock().replace(key) {
+            admin.query(&format!("select pg_advisory_unlock_shared({})", old.cast_signed()))?;
+        }
+        let pattern = format!("^{}[0-9a-f]{{16}}_([0-9]+|template)$", self.prefix);
+        let names = admin.query(&format!("select datname from pg_database where datname ~ '{pattern}'"))?.concat();
+        // Roles belong to the whole server, and migrations that make one must find it missing.
+        let starts_over = self.cluster.is_some() && !names.contains(&self.template(key));
+        for name in &names {
+            let owner = Hash::from_str_radix(&name[self.prefix.len()..][..16], 16).map_err(io::Error::other)?;
+            let is_free = format!("select pg_try_advisory_xact_lock({})", owner.cast_signed());
+            if starts_over || (owner != key && owner != self.instance && admin.query(&is_free)?.concat() == ["t"]) {
+                admin.query(&format!("drop database if exists {name} with (force)"))?;
+            }
+        }
+        if starts_over {
+            for role in admin.query("select oid::regrole from pg_roles where oid >= 16384")?.concat() {
+                admin.query(&format!("drop owned by {role}; drop role {role}"))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn create(&self, original: &str) -> io::Result<Address> {
+        let name = format!("{}{:016x}_{}", self.prefix, self.instance, self.made.fetch_add(1, Ordering::Relaxed));
+        self.admin.lock().query(&format!("create database {name} template {original}"))?;
+        Ok(self.address.of(&name))
+    }
+
+    /// Makes a database the template for this key, unless another process has just made one.
+    pub fn save(&self, name: &str, key: Hash) -> io::Result<()> {
+        let mut admin = self.admin.lock();
+        admin.query(&format!(
+            "select pg_terminate_backend(pid) from pg_stat_activity where datname = '{name}' and usename = current_user"
+        ))?;
+        match admin.query(&format!("alter database {name} rename to {}", self.template(key))) {
+            Err(error) if notice_of(&error).is_none_or(|notice| !matches!(notice.get(b'C'), "42P04" | "23505")) => {
+                Err(error)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What cannot be dropped now is dropped by the next process.
+    pub fn remove(&self, name: &str) {
+        let _ = self.admin.lock().query(&format!("drop database if exists {name} with (force)"));
+    }
+}

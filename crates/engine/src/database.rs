@@ -1,0 +1,60 @@
+//! Gives each job its database, and each result what it came to rest on there.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use greenroom_database::{Assignment, Database, Host, Sandbox};
+use greenroom_protocol::{DatabaseAccess, Failure, Rerun};
+use parking_lot::Mutex;
+
+use crate::os;
+use crate::plan::Entry;
+use crate::process::{Launcher, Process};
+
+/// By the folder that the migrations are looked for in. None has started anything until a test connects.
+#[derive(Default)]
+pub struct Databases(Mutex<BTreeMap<PathBuf, Arc<Database>>>);
+
+impl Databases {
+    /// Nothing, for a file that is to see what its own runner would show it.
+    pub fn assign(
+        &self,
+        launcher: &Launcher,
+        entry: &Entry,
+        worker: &mut Process,
+        reruns: &[Rerun],
+    ) -> Result<Option<DatabaseAccess>, Failure> {
+        let (project, env) = (&entry.stage.site.project, &entry.stage.context.env);
+        if !project.database.is_configured && !entry.file.imports_greenroom && !entry.file.is_suite {
+            return Ok(None);
+        }
+        let folder =
+            if project.database.is_configured { launcher.root.clone() } else { PathBuf::from(&project.settings.root) };
+        let mut databases = self.0.lock();
+        let database = match databases.get(&folder).filter(|known| known.settings == project.database) {
+            Some(known) => known.clone(),
+            None => Arc::new(Database::new(Arc::new(host(launcher, env)?), folder.clone(), project.database.clone())),
+        };
+        databases.insert(folder, database.clone());
+        drop(databases);
+        let sandbox = worker.sandbox.get_or_insert_with(|| Sandbox::new(&database));
+        let env = sandbox.assign(Assignment { database, env: Arc::new(env.clone()), tape: None });
+        Ok(Some(DatabaseAccess { env, reruns: reruns.to_vec() }))
+    }
+}
+
+fn host(launcher: &Launcher, env: &BTreeMap<String, String>) -> Result<Host, Failure> {
+    let mut node_env = env.clone();
+    node_env.retain(|name, _| !name.starts_with("NODE_") && !name.starts_with("PG"));
+    Ok(Host {
+        disk: launcher.modules.disk().clone(),
+        root: launcher.root.clone(),
+        cache: launcher.root.join(".greenroom/cache"),
+        sockets: os::private_folder().map_err(|error| Failure::new("DatabaseError", error.to_string()))?,
+        runtime: launcher.runtime.clone(),
+        node: launcher.node.program.clone(),
+        node_env,
+        spawn: os::spawn_until_death,
+    })
+}
