@@ -42,3 +42,16 @@ await build({
   target: "node20.19",
   logLevel: "warning",
 });
+
+// This one runs in Chromium, under --served.
+await build({
+  entryPoints: { browser: at("src/browser/main.ts") },
+  outdir: at("dist"),
+  bundle: true,
+  minify: true,
+  format: "iife",
+  inject: [at("src/browser/kit.ts")],
+  alias: { "node:path": at("src/browser/kit.ts") },
+  external: ["util", "timers", "timers/promises"],
+  logLevel: "warning",
+});

@@ -7,9 +7,12 @@ import { PROGRAM } from "./support/project.mjs";
 
 const EXAMPLES = new URL("../examples/", import.meta.url);
 
-for (const name of readdirSync(EXAMPLES)) {
-  test(name, () => {
-    const { status, stdout, stderr } = spawnSync(PROGRAM, ["test", "--all", "--no-server"], {
+/** The main example also passes on its production build, and in a browser. */
+const runs = [...readdirSync(EXAMPLES).map((name) => [name]), ["booking", "--compiled"], ["booking", "--served"]];
+
+for (const [name, ...level] of runs) {
+  test([name, ...level].join(" "), () => {
+    const { status, stdout, stderr } = spawnSync(PROGRAM, ["test", "--all", "--no-server", ...level], {
       cwd: new URL(name, EXAMPLES),
       encoding: "utf8",
     });

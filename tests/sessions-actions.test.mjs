@@ -171,7 +171,7 @@ test("time is an input, and a window has what component kits need", (t) => {
         await run("document.body.scrollIntoView()");
         await run("navigator.clipboard.writeText('copied').then(() => navigator.clipboard.readText()).then((text) => log.push(text))");
         await run("const reader = new FileReader(); reader.onload = () => log.push(reader.result); reader.readAsText(new File(['read'], 'a'))");
-        equal(log, ["seen false", true, "seen true", "copied", "read"]);
+        equal(log, ["seen true", true, "copied", "read"]);
       });
       test("globals are each page's own", async () => {
         vi.stubGlobal("confirm", () => true);

@@ -33,5 +33,16 @@ test("timings", { timeout: 120_000 }, async () => {
   const close = (s: Session) => (assert(s.html().includes("Book a place")), s.dispose());
   await sample("A click that changes state", toggle, succeeded);
   await sample("A click that makes three requests", book, succeeded);
+  await sample(
+    "The first of those clicks, and then a box",
+    async (turn) => (await toggle(turn), form.box("h1")),
+    ({ width }) => assert(width > 0),
+  );
+  await sample("Whether a page fits another width", async (turn) => classes.fits(390 + turn), assert);
+  await sample(
+    "A whole computed style",
+    async (turn) => classes.style(turn % 2 ? "h1" : "main"),
+    ({ color }) => assert(color),
+  );
   await sample("Opening the app, signed in", () => app("/", { as }), close);
 });

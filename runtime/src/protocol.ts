@@ -143,8 +143,8 @@ nodeInterop: boolean,
  * For the project's own code: the name of the array that its probes write to, and its length.
  */
 probes: [string, number] | null, codeLength: number, };
-export type Lookup<M> = { "resolve": { from: M, importer: string | null, specifier: string, how: How, } } | { "packageMocks": { from: M, } } | { "mock": { from: M, specifier: string, } } | { "glob": { from: M, patterns: Array<string>, base: string | null, query: string, } };
-export type Message = { "kind": "load", module: number, } | { "kind": "recheck", module: number, } | { "kind": "find", lookup: Lookup<number>, } | { "kind": "locate", module: number, line: number, column: number, } | { "kind": "reading", aspect: Aspect, path: string, } | { "kind": "suite", about: SuiteMessage, } | { "kind": "layout" } & LayoutRequest | { "kind": "closeLayout", document: number, } | { "kind": "collected", units: Array<number>, } | { "kind": "unitStarted", unit: number, } | { "kind": "testStarted", key: string, title: string, } | { "kind": "testEnded", key: string, } | { "kind": "stepped" } & Step | { "kind": "deadline", ms: number | null, } | { "kind": "printed", key: string | null, output: Output, } | { "kind": "unitEnded" } & UnitReport | { "kind": "unitAbandoned", rerun: Rerun, } | { "kind": "database", call: DatabaseCall, } | { "kind": "databaseNews", news: DatabaseNews, } | { "kind": "done", retire: boolean, } | { "kind": "helped", answer: Answer<JsonValue>, seen: Seen, } | { "kind": "code", module: number, };
+export type Lookup<M> = { "resolve": { from: M, importer: string | null, specifier: string, how: How, } } | { "packageMocks": { from: M, } } | { "mock": { from: M, specifier: string, } } | { "glob": { from: M, patterns: Array<string>, base: string | null, query: string, } } | { "build": { from: M, request: BuildRequest, } } | { "sheet": { from: M, id: string, } } | { "rules": { from: M, sheets: Array<string>, names: string, } };
+export type Message = { "kind": "load", module: number, } | { "kind": "recheck", module: number, } | { "kind": "find", lookup: Lookup<number>, } | { "kind": "locate", module: number, line: number, column: number, } | { "kind": "browse", order: JsonValue, } | { "kind": "mark", id: string, source: string, } | { "kind": "reading", aspect: Aspect, path: string, } | { "kind": "suite", about: SuiteMessage, } | { "kind": "layout" } & LayoutRequest | { "kind": "closeLayout", document: number, } | { "kind": "collected", units: Array<number>, } | { "kind": "unitStarted", unit: number, } | { "kind": "testStarted", key: string, title: string, } | { "kind": "testEnded", key: string, } | { "kind": "stepped" } & Step | { "kind": "deadline", ms: number | null, } | { "kind": "printed", key: string | null, output: Output, } | { "kind": "unitEnded" } & UnitReport | { "kind": "unitAbandoned", rerun: Rerun, } | { "kind": "database", call: DatabaseCall, } | { "kind": "databaseNews", news: DatabaseNews, } | { "kind": "done", retire: boolean, } | { "kind": "helped", answer: Answer<JsonValue>, seen: Seen, } | { "kind": "code", module: number, };
 export type Observed = { 
 /**
  * The modules that were evaluated.
@@ -226,7 +226,7 @@ tags: JsonValue, provided: { [key in string]: JsonValue }, };
 export type SnapshotCounts = { written: number, updated: number, obsolete: number, };
 export type Status = "passed" | "failed" | "skipped" | "todo" | "not-runnable" | "stale";
 export type Stream = "stdout" | "stderr";
-export type Task = { "kind": "evaluate", source: ConfigSource, module: number | null, } | { "kind": "transform", id: string, source: string | null, web: boolean, } | { "kind": "lower", path: string, source: string, } | { "kind": "resolve", importer: string, specifier: string, web: boolean, } | { "kind": "setUp", modules: Array<number>, teardown: Array<number>, settings: Settings, } | { "kind": "tearDown" };
+export type Task = { "kind": "evaluate", source: ConfigSource, module: number | null, } | { "kind": "transform", id: string, source: string | null, web: boolean, } | { "kind": "lower", path: string, source: string, } | { "kind": "openStyles", source: ConfigSource, module: number | null, root: string, } | { "kind": "style", id: string, source: string | null, revision: number, } | { "kind": "build", request: BuildRequest, config: string | null, root: string, folder: string, } | { "kind": "browse", order: JsonValue, } | { "kind": "resolve", importer: string, specifier: string, web: boolean, } | { "kind": "setUp", modules: Array<number>, teardown: Array<number>, settings: Settings, } | { "kind": "tearDown" };
 export type TestResult = { 
 /**
  * The titles of the suites and parent tests around this one, outermost first.
@@ -384,3 +384,49 @@ columns: Array<[string, number]>, rows: Array<Array<string | null>>,
 error: { [key in string]: string } | null, };
 export type Traffic = "none" | "queued" | "blocked" | "busy";
 export type Level = "source" | "compiled" | "served";
+export type BuildEntry = { "page": string } | { "code": string };
+export type BuildRequest = { entry: BuildEntry, 
+/**
+ * The files and packages that the test has mocked, which are left out.
+ */
+mocked: Array<string>, };
+export type Built = { 
+/**
+ * Another output has another folder.
+ */
+folder: string, 
+/**
+ * The path under which its files are served.
+ */
+base: string, 
+/**
+ * The entry's file, and those of its stylesheets in order.
+ */
+script: string, styles: Array<string>, 
+/**
+ * Those of the request's mocked modules that it imports.
+ */
+mocked: Array<string>, 
+/**
+ * What else it imports from outside itself, with the names that it takes from each.
+ */
+external: Array<[string, Array<string>]>, };
+export type BuiltSheet = { text: string, 
+/**
+ * For a CSS module, the code that exports its names.
+ */
+exports: string, };
+export type Step = { 
+/**
+ * The titles of the test that took it. Empty in a hook that belongs to no test.
+ */
+titles: Array<string>, text: string, 
+/**
+ * The page once the action had settled, if it was still open.
+ */
+page: Capture | null, };
+export type Capture = { path: string, width: number, height: number, 
+/**
+ * The whole document, with its styles inline and no scripts.
+ */
+html: string, };

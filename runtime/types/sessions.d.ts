@@ -46,6 +46,21 @@ export interface ElementRecord {
   [attribute: string]: string;
 }
 
+/** In CSS pixels, from the top left corner of the window. */
+export interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+export interface Overflow {
+  tag: string;
+  text: string;
+  /** How many pixels it runs past the width. */
+  by: number;
+}
+
 export interface ViewError {
   id: string;
   error: Error;
@@ -63,6 +78,8 @@ export type FieldValue = string | number | boolean | string[] | File | File[];
 /** One person's browser tab. Each action resolves when every open session has settled. */
 export interface Session {
   click(query: Query): Promise<Result>;
+  /** Moves the pointer onto it, where it stays until the next click or hover. */
+  hover(query: Query): Promise<Result>;
   /** Takes text, an option's value or label, whether a box is checked, or files. */
   change(query: Query, value: FieldValue): Promise<Result>;
   /** A key such as `"Enter"` or `"Shift+Tab"`, or text to type, in which `{Enter}` is a key. */
@@ -85,6 +102,14 @@ export interface Session {
   import<Module = Record<string, unknown>>(path: string): Promise<Module>;
   html(): string;
   elements(query: Query): ElementRecord[];
+  /** The border box of exactly one element. It is all zeros for one that is not displayed. */
+  box(query: Query): Box;
+  /** The computed style of exactly one element, by names such as `backgroundColor` or `--gap`. */
+  style(query: Query): Record<string, string>;
+  /** Whether nothing runs past the width, which is the window's unless given. The app is not told of another. */
+  fits(width?: number): boolean;
+  /** The outermost elements that run past the width. */
+  overflow(width?: number): Overflow[];
   /** State and derived values, by the names that the source gives them. */
   readonly state: Record<string, unknown>;
   stateOf<State = Record<string, unknown>>(component: string): State;

@@ -5,17 +5,21 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use greenroom_disk::{Fact, Hash, Shelf, hash_of};
+use greenroom_disk::{Disk, Fact, Hash, Shelf, hash_of};
 use greenroom_modules::{Plugins, Witnessed};
 use greenroom_project::{Evaluation, Evaluator};
-use greenroom_protocol::{Aspect, ConfigKind, ConfigSource, Evaluated, Failure, PluginOutput, Task};
+use greenroom_protocol::{
+    Aspect, BuildRequest, Built, BuiltSheet, ConfigKind, ConfigSource, Evaluated, Failure, PluginOutput, Seen, Task,
+};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::builder::{Builder, Order};
 use crate::helper::{Helper, PATIENCE};
 use crate::process::Launcher;
+use crate::stylist::Stylist;
 
 /// Packages that a configuration loads are not followed file by file, so these stand for them.
 const LOCKFILES: [&str; 6] = [
@@ -27,6 +31,11 @@ const LOCKFILES: [&str; 6] = [
     "node_modules/.modules.yaml",
 ];
 
+pub fn lockfiles(disk: &Disk, folder: &Path) -> Vec<Fact> {
+    let folders = folder.ancestors().filter(|folder| folder.join("package.json").is_file());
+    folders.flat_map(|folder| LOCKFILES.map(|name| disk.fact(Aspect::Content, &folder.join(name)))).collect()
+}
+
 const CONFIGS: Shelf = Shelf { name: "configs", days: 90 };
 
 pub struct Configs {
@@ -35,22 +44,34 @@ pub struct Configs {
     pub env: BTreeMap<String, String>,
     /// Whether a save started the current command, which then starts no process that it need not.
     pub on_save: bool,
+    /// `env`, for hosts that outlast the command which made them. A build may read what the tests' configuration did not.
+    latest_env: Arc<Mutex<BTreeMap<String, String>>>,
     known: FxHashMap<ConfigSource, (Stored, Arc<Evaluation>, Arc<Host>)>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
-    /// An `Evaluated`, as JSON.
-    json: String,
+pub struct Stored {
+    /// What a helper answered.
+    pub json: String,
     facts: Vec<Fact>,
     env: Vec<(String, Hash)>,
     env_names: Option<Hash>,
     /// Whether it ran a command, such as `git`, whose answer may be another by now.
-    is_unobservable: bool,
+    pub is_unobservable: bool,
 }
 
 impl Stored {
-    fn holds(&self, launcher: &Launcher, env: &BTreeMap<String, String>) -> bool {
+    pub fn new(answer: &impl Serialize, facts: Vec<Fact>, seen: &Seen, env: &BTreeMap<String, String>) -> Self {
+        Self {
+            json: serde_json::to_string(answer).expect("it came from JSON"),
+            facts,
+            is_unobservable: !seen.effects.is_empty(),
+            env: seen.env.iter().map(|name| (name.clone(), hash_of(env.get(name)))).collect(),
+            env_names: seen.env_names.then(|| greenroom_impact::names_hash(env)),
+        }
+    }
+
+    pub fn holds(&self, launcher: &Launcher, env: &BTreeMap<String, String>) -> bool {
         self.env.iter().all(|(name, hash)| hash_of(env.get(name)) == *hash)
             && self.env_names.is_none_or(|hash| hash == greenroom_impact::names_hash(env))
             && self.facts.iter().all(|fact| launcher.modules.disk().holds(fact))
@@ -80,11 +101,12 @@ impl Stored {
 
 impl Configs {
     pub fn new(launcher: Arc<Launcher>) -> Self {
-        Self { launcher, env: BTreeMap::new(), on_save: false, known: FxHashMap::default() }
+        Self { launcher, env: BTreeMap::new(), on_save: false, latest_env: Arc::default(), known: FxHashMap::default() }
     }
 
     /// Even a project with no configuration may need a helper, for its decorators.
     pub fn plugins(&self, source: &ConfigSource) -> Option<Arc<dyn Plugins>> {
+        self.latest_env.lock().clone_from(&self.env);
         Some(self.known.get(source).map_or_else(|| Arc::new(self.host(source)), |(.., host)| host.clone()))
     }
 
@@ -94,6 +116,9 @@ impl Configs {
             source: source.clone(),
             env: self.env.clone(),
             helper: Mutex::default(),
+            stylist: Mutex::default(),
+            builder: Builder::default(),
+            latest_env: self.latest_env.clone(),
         }
     }
 }
@@ -136,6 +161,9 @@ struct Host {
     env: BTreeMap<String, String>,
     /// With the epoch in which it was last known to be current.
     helper: Mutex<Option<(Helper, u64)>>,
+    stylist: Mutex<Option<Stylist>>,
+    builder: Builder,
+    latest_env: Arc<Mutex<BTreeMap<String, String>>>,
 }
 
 impl Host {
@@ -158,16 +186,9 @@ impl Host {
         let disk = self.launcher.modules.disk();
         let mut facts = helper.facts();
         helper.forget_facts();
-        let folders = Path::new(&self.source.folder).ancestors().filter(|folder| folder.join("package.json").is_file());
-        facts.extend(folders.flat_map(|folder| LOCKFILES.map(|name| disk.fact(Aspect::Content, &folder.join(name)))));
+        facts.extend(lockfiles(disk, Path::new(&self.source.folder)));
         facts.sort_by(|a, b| (&a.path, a.aspect).cmp(&(&b.path, b.aspect)));
-        let stored = Stored {
-            json: serde_json::to_string(&evaluated).expect("it came from JSON"),
-            facts,
-            is_unobservable: !helper.seen.effects.is_empty(),
-            env: helper.seen.env.iter().map(|name| (name.clone(), hash_of(self.env.get(name)))).collect(),
-            env_names: helper.seen.env_names.then(|| greenroom_impact::names_hash(&self.env)),
-        };
+        let stored = Stored::new(&evaluated, facts, &helper.seen, &self.env);
         if evaluated.plugins && self.source.kind != ConfigKind::Greenroom {
             *self.helper.lock() = Some((helper, disk.epoch()));
         }
@@ -199,6 +220,20 @@ impl Plugins for Host {
 
     fn lower(&self, path: &str, source: &str) -> Result<Witnessed<Option<PluginOutput>>, Failure> {
         self.ask(Task::Lower { path: path.to_owned(), source: source.to_owned() })
+    }
+
+    fn style(&self, root: &Path, id: &str, source: Option<&str>) -> Result<Witnessed<Option<BuiltSheet>>, Failure> {
+        let mut slot = self.stylist.lock();
+        let stylist = match slot.take().filter(|stylist| stylist.is_current(&self.launcher)) {
+            Some(stylist) => stylist,
+            None => Stylist::start(&self.launcher, &self.env, &self.source, root)?,
+        };
+        slot.insert(stylist).build(&self.launcher, id, source)
+    }
+
+    fn build(&self, root: &Path, request: &BuildRequest) -> Result<Built, Failure> {
+        let env = self.latest_env.lock().clone();
+        self.builder.build(&Order { launcher: &self.launcher, env: &env, tests: &self.source, root, request })
     }
 
     fn resolve(&self, importer: &str, specifier: &str, web: bool) -> Result<Witnessed<Option<String>>, Failure> {

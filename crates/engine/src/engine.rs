@@ -104,6 +104,7 @@ impl Engine {
                 scope.spawn(|| worker.save_code());
             }
         });
+        self.pool.get_mut().iter_mut().for_each(|worker| worker.browser.quit());
         self.ledger.get_mut().tidy(self.launcher.modules.disk().epoch());
         self.launcher.cache.tidy();
     }

@@ -1,6 +1,8 @@
 //! Runs tests: the scheduler, the Node processes and the project server. Emits events and prints nothing.
 
 mod attempt;
+mod browser;
+mod builder;
 mod channel;
 mod choose;
 mod configs;
@@ -19,6 +21,7 @@ mod schedule;
 mod server;
 mod setup;
 mod site;
+mod stylist;
 mod suites;
 pub mod types;
 

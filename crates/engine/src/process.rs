@@ -19,6 +19,7 @@ use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
+use crate::browser::Browser;
 use crate::channel::{Channel, send};
 use crate::install::Node;
 use crate::os;
@@ -69,6 +70,7 @@ pub struct Process {
     documents: greenroom_layout::Documents,
     /// Present from its first job that has a database.
     pub sandbox: Option<Sandbox>,
+    pub browser: Browser,
 }
 
 pub enum Silence {
@@ -111,6 +113,7 @@ impl Launcher {
             context: None,
             documents: Default::default(),
             sandbox: None,
+            browser: Browser::new(env),
         };
         Ok(process)
     }
@@ -156,6 +159,11 @@ impl Process {
                     let frame = self.served.get(&module).and_then(|(_, version)| version.locate(line, column));
                     self.reply(&frame.map(|(frame, _)| frame), &[]);
                 }
+                Message::Browse { order } => {
+                    let answer = Answer::from(self.browser.ask(&self.launcher, order, cancelled));
+                    self.reply(&answer, &[]);
+                }
+                Message::Mark { id, source } => self.reply(&greenroom_modules::mark_for_build(&id, &source), &[]),
                 Message::Reading { aspect, path } => {
                     let disk = self.launcher.modules.disk();
                     let watched = disk.watch(aspect, Path::new(&path));
@@ -238,7 +246,7 @@ impl Process {
         let (module, version) = self.served.get(&frame.file.strip_prefix('#')?.parse().ok()?)?;
         frame.file = module.path().to_owned();
         let (found, anchor) = version.locate(frame.line, frame.column)?;
-        (frame.line, frame.column) = (found.line, found.column);
+        (frame.file, frame.line, frame.column) = (found.file, found.line, found.column);
         Some(Place::new(module, version.file_hash, anchor?))
     }
 

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use greenroom_protocol::{Failure, Reuse, Run, Subject};
+use greenroom_protocol::{Failure, Level, Reuse, Run, Subject};
 use greenroom_report::Format;
 
 /// A test engine for TypeScript web apps. It runs Vitest and Jest suites as they are.
@@ -122,6 +122,12 @@ pub struct Test {
     /// Try a failing test this many more times
     #[arg(long, value_name = "N")]
     retry: Option<u32>,
+    /// Open every app as a production build by the project's own Vite
+    #[arg(long)]
+    compiled: bool,
+    /// The same, and run each step in a real Chromium too, which must settle on the same page
+    #[arg(long)]
+    served: bool,
     /// Run only this project; may be repeated
     #[arg(long = "project", value_name = "NAME")]
     projects: Vec<String>,
@@ -157,6 +163,11 @@ impl Test {
             retry: self.retry,
             subject: self.suite.clone().map(|file| Subject::Suite { file, module: self.filters.first().cloned() }),
             evidence: self.report.is_some(),
+            level: match (self.served, self.compiled) {
+                (true, _) => Level::Served,
+                (_, true) => Level::Compiled,
+                _ => Level::Source,
+            },
             ..Run::default()
         }
     }

@@ -87,6 +87,7 @@ impl Input {
     pub(crate) fn path(&self) -> Option<&str> {
         match self {
             Self::Path(_, path) | Self::Module((_, path)) => path.split('?').next(),
+            Self::Lookup(Lookup::Sheet { id, .. }) => id.split('?').next(),
             Self::Lookup(_) => None,
         }
     }
@@ -101,6 +102,12 @@ impl Input {
                 format!("the `__mocks__` file for `{specifier}` came or went")
             }
             Self::Lookup(Lookup::PackageMocks { .. }) => "a `__mocks__` file for a package came or went".to_owned(),
+            Self::Lookup(Lookup::Build { .. }) => "the build of its app changed".to_owned(),
+            Self::Lookup(Lookup::Sheet { id, .. }) => format!("{} changed", present.relative(id)),
+            Self::Lookup(Lookup::Rules { sheets, .. }) => match sheets.as_slice() {
+                [sheet] => format!("a rule of {} that its page could match changed", present.relative(sheet)),
+                _ => "a rule of a stylesheet that its page could match changed".to_owned(),
+            },
             Self::Lookup(Lookup::Glob { patterns, .. }) => format!("other files now match `{}`", patterns.join("`, `")),
         }
     }

@@ -36,7 +36,9 @@ impl Asset {
         let language =
             query.rsplit_once("&lang.").map_or(extension(path), |(_, rest)| rest.trim_start_matches("module."));
         match () {
-            () if STYLES.split(' ').any(|it| it == language) && !rules.processes_css(id) => Some(Self::Style),
+            () if STYLES.split(' ').any(|it| it == language) && !rules.page && !rules.processes_css(id) => {
+                Some(Self::Style)
+            }
             () if has(query, "raw") => Some(Self::Raw),
             () if has(query, "worker") || has(query, "sharedworker") => Some(Self::Worker),
             () if has(query, "url") || media_type(language).is_some() => Some(Self::Url),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use greenroom_disk::{Cache, Disk};
+use greenroom_disk::{Cache, Disk, Hash};
 use greenroom_protocol::{Dialect, Failure, Handle, How};
 use oxc_resolver::ResolveError;
 use parking_lot::{Mutex, RwLock};
@@ -21,6 +21,8 @@ pub struct Modules {
     /// Rises whenever an import may have come to mean another file.
     layout: AtomicU64,
     all: RwLock<Vec<Arc<Module>>>,
+    /// The answers to `Lookup::Rules`, by all that each follows from.
+    pub(crate) digests: Mutex<FxHashMap<Hash, Hash>>,
 }
 
 /// The modules that share one set of rules.
@@ -58,6 +60,7 @@ impl Modules {
             witness,
             layout: AtomicU64::new(0),
             all: RwLock::default(),
+            digests: Mutex::default(),
         }
     }
 

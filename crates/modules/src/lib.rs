@@ -11,13 +11,16 @@ mod pattern;
 mod plugins;
 mod resolve;
 mod rules;
+mod selection;
+mod sheets;
 mod text;
 
 pub use compile::outline::{Need, Outline, Part};
+pub use compile::page::mark_for_build;
 pub use compile::{Anchor, Declaration, Survey, declarations, line_of, strip_tests, survey, to_javascript};
 pub use glob::Glob;
 pub use graph::{Graph, Modules};
 pub use module::{Module, Version};
 pub use pattern::Pattern;
 pub use plugins::{Plugins, Witnessed};
-pub use rules::{Alias, Css, Foreign, Jsx, Rules, Vite};
+pub use rules::{Alias, BUILDS, Css, Foreign, Jsx, Rules, Vite};

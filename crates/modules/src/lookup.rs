@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use greenroom_protocol::{Failure, How, Lookup};
+use greenroom_protocol::{Answer, Failure, How, Lookup};
 
 use crate::rules::is_dependency;
 use crate::{Glob, Module, Modules};
@@ -33,6 +33,16 @@ impl Modules {
             }
             Lookup::Mock { from, specifier } => Ok(self.mock_for(from, specifier).map(by_id).into_iter().collect()),
             Lookup::Glob { from, patterns, base, query } => self.glob(from, patterns, base.as_deref(), query),
+            Lookup::Build { from, request } => {
+                let plugins =
+                    from.graph.plugins.as_ref().ok_or(Failure::new("InternalError", "no helper can build"))?;
+                let answer = Answer::from(plugins.build(Path::new(&from.graph.rules.root), request));
+                Ok(vec![(serde_json::to_string(&answer).expect("it is plain data"), from.clone())])
+            }
+            Lookup::Sheet { from, id } => Ok(vec![by_id(self.sheet(&from.graph, id))]),
+            Lookup::Rules { from, sheets, names } => {
+                Ok(vec![(self.rules_digest(&from.graph, sheets, names).to_string(), from.clone())])
+            }
         }
     }
 

@@ -9,7 +9,8 @@ use parking_lot::Mutex;
 
 use crate::assets::Asset;
 use crate::compile::{Compiled, Input, Language, Locator, STANDARD_DECORATORS, compile, page};
-use crate::rules::is_dependency;
+use crate::rules::{BUILDS, is_dependency};
+use crate::selection::{self, Piece};
 use crate::text::{extension, split_query};
 use crate::{Anchor, Foreign, Graph, Jsx, Modules, Outline, Plugins};
 
@@ -49,6 +50,7 @@ struct Build {
     compiled: Compiled,
     code_hash: Hash,
     locator: OnceLock<Option<Locator>>,
+    pieces: OnceLock<Vec<Piece>>,
 }
 
 impl Module {
@@ -110,6 +112,15 @@ impl Version {
         let offset = ['"', '\''].iter().filter_map(|quote| source.find(&format!("{quote}{specifier}{quote}"))).min()?;
         let (line, column) = crate::text::position(source, offset);
         Some(Frame { function: None, file: module.path().to_owned(), line: line + 1, column: column + 1 })
+    }
+
+    /// For a module that holds the text of a stylesheet.
+    pub(crate) fn sheet_text(&self) -> Result<String, Failure> {
+        Ok(crate::sheets::text_of(&self.build.as_ref().map_err(Failure::clone)?.input.source))
+    }
+
+    pub(crate) fn pieces(&self) -> Option<&[Piece]> {
+        Some(self.build.as_ref().ok()?.pieces.get_or_init(|| selection::pieces(&self.sheet_text().unwrap_or_default())))
     }
 
     fn locator(&self) -> Option<&Locator> {
@@ -210,7 +221,7 @@ impl Modules {
             // Most dependencies are only wrapped, so their positions need no mapping and their text no second copy.
             input.source = String::new();
         }
-        Ok(Arc::new(Build { key, input, compiled, code_hash, locator: OnceLock::new() }))
+        Ok(Arc::new(Build { key, input, compiled, code_hash, locator: OnceLock::new(), pieces: OnceLock::new() }))
     }
 
     fn input(&self, module: &Module, bytes: Option<Vec<u8>>, facts: &mut Vec<Fact>) -> Result<Input, Failure> {
@@ -225,6 +236,15 @@ impl Modules {
         }
         let text = bytes.as_deref().map(greenroom_disk::text);
         let (asset, is_own) = (Asset::of(id, rules), !is_dependency(id));
+        if let Some(code) = text.as_deref().filter(|_| id.contains(BUILDS) && asset.is_none()) {
+            let map = std::fs::read_to_string(format!("{id}.map")).ok();
+            // A bundle is an ES module even if it is left with nothing to import or export.
+            return Ok(Input { source: format!("{code}\nexport{{}}"), generated: Some(map), external: true, ..input });
+        }
+        if rules.page && asset == Some(Asset::Style) {
+            let source = self.sheet_code(module, text.as_deref(), facts)?;
+            return Ok(Input { source, generated: Some(None), ..input });
+        }
         if input.external {
             input.node_interop = self.is_node_module(module.path());
         } else if is_own && asset.is_none() {

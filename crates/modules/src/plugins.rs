@@ -1,7 +1,9 @@
 //! The way to a project's own Vite plugins or Jest transforms, with their answers cached on disk.
 
+use std::path::Path;
+
 use greenroom_disk::{Fact, Hash, Shelf, hash_of};
-use greenroom_protocol::{Failure, PluginOutput};
+use greenroom_protocol::{BuildRequest, Built, BuiltSheet, Failure, PluginOutput};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +17,12 @@ pub trait Plugins: Send + Sync {
 
     /// Compiles away standard decorators, which oxc leaves as they are and Node cannot run.
     fn lower(&self, path: &str, source: &str) -> Result<Witnessed<Option<PluginOutput>>, Failure>;
+
+    /// Builds a stylesheet for the app at `root`. The answer is absent if it has no Vite.
+    fn style(&self, root: &Path, id: &str, source: Option<&str>) -> Result<Witnessed<Option<BuiltSheet>>, Failure>;
+
+    /// Builds the app at `root` for production, unless the last such build still holds.
+    fn build(&self, root: &Path, request: &BuildRequest) -> Result<Built, Failure>;
 
     fn resolve(&self, importer: &str, specifier: &str, web: bool) -> Result<Witnessed<Option<String>>, Failure>;
 }

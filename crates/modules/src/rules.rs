@@ -7,6 +7,9 @@ use greenroom_protocol::Dialect;
 
 use crate::{Glob, Pattern};
 
+/// Where production builds lie. They are no code of the project's own, and this name has every tool treat them so.
+pub const BUILDS: &str = "/.greenroom/cache/builds/node_modules/";
+
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
     pub root: String,

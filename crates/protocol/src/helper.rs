@@ -28,6 +28,29 @@ pub enum Task {
         path: String,
         source: String,
     },
+    /// Makes this helper one that builds stylesheets, with the Vite of the project at `root`. Answered with null.
+    OpenStyles {
+        source: ConfigSource,
+        module: Option<Handle>,
+        root: String,
+    },
+    /// Answered with a `BuiltSheet`, or null if there is no Vite. `revision` is another whenever the disk may be.
+    Style {
+        id: String,
+        source: Option<String>,
+        revision: u32,
+    },
+    /// Answered with a `Built`, which lies in a new folder inside `folder`.
+    Build {
+        request: BuildRequest,
+        config: Option<String>,
+        root: String,
+        folder: String,
+    },
+    /// A worker's `Message::Browse`.
+    Browse {
+        order: Value,
+    },
     /// Answered with an id, or null.
     Resolve {
         importer: String,
@@ -82,6 +105,45 @@ pub struct PluginOutput {
     pub code: String,
     /// A source map, as JSON.
     pub map: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct BuiltSheet {
+    pub text: String,
+    /// For a CSS module, the code that exports its names.
+    pub exports: String,
+}
+
+/// One app to build for production.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+pub struct BuildRequest {
+    pub entry: BuildEntry,
+    /// The files and packages that the test has mocked, which are left out.
+    pub mocked: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum BuildEntry {
+    /// An HTML file, from the root.
+    Page(String),
+    /// A module that imports a view.
+    Code(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Built {
+    /// Another output has another folder.
+    pub folder: String,
+    /// The path under which its files are served.
+    pub base: String,
+    /// The entry's file, and those of its stylesheets in order.
+    pub script: String,
+    pub styles: Vec<String>,
+    /// Those of the request's mocked modules that it imports.
+    pub mocked: Vec<String>,
+    /// What else it imports from outside itself, with the names that it takes from each.
+    pub external: Vec<(String, Vec<String>)>,
 }
 
 /// What global set-up leaves for the tests.

@@ -118,6 +118,15 @@ pub enum Message {
         line: u32,
         column: u32,
     },
+    /// For the worker's browser. Answered with an `Answer`. `runtime/src/browser/orders.ts` says what both hold.
+    Browse {
+        order: Value,
+    },
+    /// A module is on its way into a production build. Answered with its code as it must go in, or null.
+    Mark {
+        id: String,
+        source: String,
+    },
     /// Code is about to read a path. Answered with null once the engine has seen the path as it is.
     Reading {
         aspect: Aspect,
@@ -258,6 +267,23 @@ pub enum Lookup<M> {
         base: Option<String>,
         query: String,
     },
+    /// Its one key is an `Answer<Built>`, as JSON.
+    Build {
+        from: M,
+        request: crate::BuildRequest,
+    },
+    /// The module whose default export is the text of a stylesheet.
+    Sheet {
+        from: M,
+        id: String,
+    },
+    /// Its one key stands for the rules of these sheets that could apply to a page with these classes and custom
+    /// properties, which have spaces between them.
+    Rules {
+        from: M,
+        sheets: Vec<String>,
+        names: String,
+    },
 }
 
 impl<M> Lookup<M> {
@@ -265,6 +291,9 @@ impl<M> Lookup<M> {
         let (Self::Resolve { from, .. }
         | Self::PackageMocks { from }
         | Self::Mock { from, .. }
+        | Self::Build { from, .. }
+        | Self::Sheet { from, .. }
+        | Self::Rules { from, .. }
         | Self::Glob { from, .. }) = self;
         from
     }
@@ -277,6 +306,9 @@ impl<M> Lookup<M> {
             }
             Self::PackageMocks { .. } => Lookup::PackageMocks { from },
             Self::Mock { specifier, .. } => Lookup::Mock { from, specifier: specifier.clone() },
+            Self::Build { request, .. } => Lookup::Build { from, request: request.clone() },
+            Self::Sheet { id, .. } => Lookup::Sheet { from, id: id.clone() },
+            Self::Rules { sheets, names, .. } => Lookup::Rules { from, sheets: sheets.clone(), names: names.clone() },
             Self::Glob { patterns, base, query, .. } => {
                 Lookup::Glob { from, patterns: patterns.clone(), base: base.clone(), query: query.clone() }
             }

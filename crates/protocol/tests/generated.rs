@@ -18,7 +18,8 @@ fn typescript_types_are_fresh() {
         ScrollAlignment, Sheet,
         Scripted, SuiteMessage, Claim, Part, Verdict, Mistake, Meaning, Returns,
         AppModules,
-        Clock, DatabaseAccess, DatabaseCall, DatabaseNews, DatabaseReply, HttpCall, Rerun, Rows, Traffic, Level
+        Clock, DatabaseAccess, DatabaseCall, DatabaseNews, DatabaseReply, HttpCall, Rerun, Rows, Traffic, Level,
+        BuildEntry, BuildRequest, Built, BuiltSheet, Step, Capture
     );
     let expected = format!("// Generated from crates/protocol. Do not edit.\n\n{declarations}");
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../runtime/src/protocol.ts");

@@ -2,11 +2,11 @@
 import type * as api from "greenroom";
 import * as server from "../../server/index.js";
 import { seats } from "../../server/seat.js";
-import { ask, compile, forget, main, post, send } from "../engine";
+import { ask, compile, forget, main, post, receive, send } from "../engine";
 import { startResident } from "../environments/resident";
 import { bridgeSignals } from "../environments/jsdom";
 import { CLASSES } from "../environments/lazy-classes";
-import { callSites, errorOf, framesOf } from "../failure";
+import { callSites, errorOf, framesOf, handlesByFile } from "../failure";
 import { revealNodeGlobals } from "../jest/environment";
 import { Instance, NAMESPACE } from "../loader/instance";
 import { library } from "../loader/library";
@@ -14,6 +14,7 @@ import { Registry } from "../loader/registry";
 import type { Stage } from "../sessions/stage";
 import { unit } from "../worker/unit";
 import { spareDrivers } from "../world/drivers";
+import { home } from "../world";
 import { ownFs, reading } from "../world/files";
 import { network, nodeClasses } from "../world/network";
 import { real, time } from "../world/schedule";
@@ -32,12 +33,15 @@ const makeKit = () => ({
   errorOf,
   forget,
   framesOf,
+  handlesByFile,
+  home,
   main,
   network,
   nodeClasses,
   ownFs,
   post,
   reading,
+  receive,
   real,
   seats,
   send,

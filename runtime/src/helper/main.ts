@@ -7,10 +7,12 @@ import type { Answer, Evaluated, JsonValue, PluginOutput, Task } from "../protoc
 import { envChanges, watchEnv } from "../world/env";
 import { watchFiles } from "../world/files";
 import { precede, seen } from "../world/seen";
+import { build } from "./build";
 import { lowerDecorators } from "./decorators";
 import { setUp, tearDown } from "./global-setup";
 import { evaluateJest } from "./jest-config";
 import { defaultExport, plain } from "./modules";
+import { Stylist } from "./styles";
 import { evaluateVite } from "./vite-config";
 
 interface Plugins {
@@ -19,6 +21,7 @@ interface Plugins {
 }
 
 let plugins: Plugins | undefined;
+let stylist: Stylist | undefined;
 
 async function evaluate({ source, module }: Task & { kind: "evaluate" }): Promise<Evaluated> {
   process.env.NODE_ENV ||= "test";
@@ -39,6 +42,17 @@ async function perform(task: Task): Promise<unknown> {
       return evaluate(task);
     case "transform":
       return plugins?.transform(task.id, task.source, task.web) ?? null;
+    case "openStyles":
+      process.env.NODE_ENV ||= "test";
+      stylist = await Stylist.open(task.source, task.module, task.root);
+      return null;
+    case "style":
+      return stylist?.build(task.id, task.source, task.revision) ?? null;
+    case "build":
+      return build(task);
+    case "browse":
+      seen.isOn = false;
+      return (await import("./browser")).browse(task.order as never);
     case "lower":
       return lowerDecorators(task.path, task.source);
     case "resolve":

@@ -82,13 +82,17 @@ function readDotenv(
   );
 }
 
+export async function readViteConfig(source: ConfigSource, module: number | null): Promise<ViteConfig> {
+  const config = module === null ? {} : await settle(await defaultExport(module));
+  return source.inline === null ? config : inlineProject(config, source, module as number);
+}
+
 export async function evaluateVite(
   source: ConfigSource,
   module: number | null,
 ): Promise<[Omit<Evaluated, "env">, PluginHost | undefined]> {
   Object.assign(process.env, { VITEST: "true", TEST: "true" });
-  let config: ViteConfig = module === null ? {} : await settle(await defaultExport(module));
-  if (source.inline !== null) config = await inlineProject(config, source, module as number);
+  let config = await readViteConfig(source, module);
   const root = resolve(source.folder, config.test?.root ?? config.root ?? ".");
   const host = await PluginHost.open(config, root);
   config = host?.config ?? config;

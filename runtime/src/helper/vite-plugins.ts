@@ -8,19 +8,20 @@ import { packageFolder } from "./packages";
 import { isStock } from "./stock-plugins";
 import type { ViteConfig } from "./vite-config";
 
-type Handler = (this: { addWatchFile?(id: string): void }, ...values: unknown[]) => unknown;
+export type Handler = (this: { addWatchFile?(id: string): void }, ...values: unknown[]) => unknown;
 type Hook = Handler | { handler: Handler; order?: string | null };
 type Result = string | { code?: string; map?: unknown } | null | undefined;
 
-interface Plugin {
+export interface Plugin {
   name: string;
   enforce?: string;
+  buildStart?: Hook;
   resolveId?: Hook;
   load?: Hook;
   transform?: Hook;
 }
 
-interface Container {
+export interface Container {
   buildStart(options: object): Promise<void>;
   resolveId(specifier: string, importer: string, options: object): Promise<{ id: string } | null>;
   watchChange?(id: string, change: { event: "update" }): Promise<void>;
@@ -33,7 +34,7 @@ interface Environment {
   config: { resolve: { conditions: string[]; noExternal?: unknown } };
 }
 
-interface Server {
+export interface Server {
   config: ViteConfig & { plugins: Plugin[] };
   /** Since Vite 6. */
   environments?: Record<"client" | "ssr", Environment>;
@@ -49,15 +50,37 @@ const STYLES = /\.(css|less|sass|scss|styl|stylus|pcss|postcss|sss)($|[?&])/;
 
 const isTsconfigPaths = (plugin: Plugin): boolean => plugin.name === "vite-tsconfig-paths" && isStock(plugin);
 
-async function flatten(plugins: unknown): Promise<Plugin[]> {
+export async function flatten(plugins: unknown): Promise<Plugin[]> {
   const settled = await plugins;
   return Array.isArray(settled) ? (await Promise.all(settled.map(flatten))).flat() : settled ? [settled as Plugin] : [];
 }
 
-function findVite(root: string): string {
+export function findVite(root: string): string {
   const folder = packageFolder(root, "vitest", "vite");
   if (folder) return `${folder}/dist/node/index.js`;
   throw errorOf({ message: "it needs Vite, which is not installed", hint: "run `npm install --save-dev vite`" });
+}
+
+/** A server that listens to nothing, watches nothing and does only what it is asked. */
+export const quietly = (root: string): object => ({
+  root,
+  configFile: false,
+  logLevel: "error",
+  appType: "custom",
+  optimizeDeps: { noDiscovery: true, include: [] },
+  server: { middlewareMode: true, hmr: false, ws: false, watch: null, preTransformRequests: false },
+});
+
+/** Names classes as Vitest does, since snapshots hold them. */
+export function classNamer(config: ViteConfig, root: string): ((name: string, file: string) => string) | undefined {
+  const strategy =
+    (config.test?.css as { modules?: { classNameStrategy?: string } } | undefined)?.modules?.classNameStrategy ??
+    "stable";
+  const digest = (file: string): string =>
+    require("node:crypto").createHash("sha1").update(relative(root, file)).digest("hex").slice(0, 6);
+  return strategy === "scoped"
+    ? undefined
+    : (name, file) => (strategy === "stable" ? `_${name}_${digest(file)}` : name);
 }
 
 export class PluginHost {
@@ -96,16 +119,8 @@ export class PluginHost {
       mode: "test",
       resolve,
       test: {},
-      css: { modules: { generateScopedName: this.classNamer(config, root) } },
+      css: { modules: { generateScopedName: classNamer(config, root) } },
     };
-    const quiet = {
-      root,
-      configFile: false,
-      logLevel: "error",
-      appType: "custom",
-      optimizeDeps: { noDiscovery: true, include: [] },
-    };
-    const server = { middlewareMode: true, hmr: false, ws: false, watch: null, preTransformRequests: false };
     const capture = {
       name: "greenroom:capture",
       config: { order: "post", handler: (merged: ViteConfig) => void (this.config = { ...merged }) },
@@ -119,8 +134,7 @@ export class PluginHost {
     };
     this.server = await vite.createServer({
       ...mergeConfig(base, config),
-      ...quiet,
-      server,
+      ...quietly(root),
       plugins: [...used, capture, trim],
     });
 
@@ -173,18 +187,6 @@ export class PluginHost {
       note(result, typeof values[1] === "string" && typeof result !== "string" ? values[0] : undefined);
       return result;
     };
-  }
-
-  /** Names classes as Vitest does, since snapshots hold them. */
-  private classNamer(config: ViteConfig, root: string): ((name: string, file: string) => string) | undefined {
-    const strategy =
-      (config.test?.css as { modules?: { classNameStrategy?: string } } | undefined)?.modules?.classNameStrategy ??
-      "stable";
-    const digest = (file: string): string =>
-      require("node:crypto").createHash("sha1").update(relative(root, file)).digest("hex").slice(0, 6);
-    return strategy === "scoped"
-      ? undefined
-      : (name, file) => (strategy === "stable" ? `_${name}_${digest(file)}` : name);
   }
 
   private async container(web: boolean): Promise<Container> {
@@ -244,7 +246,10 @@ export class PluginHost {
   }
 }
 
-function describe(error: Error & { plugin?: string; loc?: { line?: number; column?: number } }, id: string): Error {
+export function describe(
+  error: Error & { plugin?: string; loc?: { line?: number; column?: number } },
+  id: string,
+): Error {
   const frames = [
     { function: null, file: id.split("?")[0], line: error.loc?.line ?? 1, column: Math.max(1, error.loc?.column ?? 1) },
   ];

@@ -90,7 +90,7 @@ export class Functions {
     const own = Object.getOwnPropertyDescriptor(instance.exports, name);
     const throughStar = (): unknown => instance.imports.map((it) => Object(it.exports)[name]).find(Boolean);
     let real: () => unknown = own ? (own.get ?? (() => own.value)) : throughStar;
-    const call = (args: unknown[]): unknown => this.call(operation, args);
+    const call = (args: unknown[]): unknown => this.call(operation, args, { id: instance.code?.id ?? "", name });
     function standIn(this: unknown, ...args: unknown[]): unknown {
       if (script.isMocked(operation)) return call(args);
       script.note(operation, canonical(dataOf(args)));
@@ -101,12 +101,14 @@ export class Functions {
     Object.defineProperty(instance.exports, name, { get: () => standIn, set, enumerable: true, configurable: true });
   }
 
-  private call(operation: FunctionOperation, args: unknown[]): unknown {
+  private call(operation: FunctionOperation, args: unknown[], exported: Export): unknown {
     const { script, stage } = this;
     const [page, data, origin] = [stage.acting.getStore(), canonical(dataOf(args)), new Error()];
     const what = `${operation.name}(${brief(data.slice(1, -1))})`;
     stage.trace?.add("request", what);
-    const open = ({ give, fail, end }: Receiver): (() => void) => {
+    const open = (receiver: Receiver): (() => void) => {
+      const { give, fail, end } =
+        page?.tab.twin?.recording.recordCall(exported, data, operation.isStream, receiver) ?? receiver;
       const forget = page?.keep({ kind: operation.isStream ? "subscription" : "request", what, origin });
       // Code in a page that has been closed never runs again.
       const call = script.call(operation, data, {

@@ -48,6 +48,7 @@ export class Mocks {
       stage.step(`${verb} to ${operation.name}`);
       action(mock.call, at);
       await stage.activity.settle();
+      await stage.compare(`${verb} to ${operation.name}`);
     }
     return {
       get called() {

@@ -1,7 +1,8 @@
 // Elements as records and as words.
 import { computeAccessibleName, getRole } from "dom-accessibility-api";
 import type * as api from "greenroom";
-import { hiddenBy, hidesItself, styleOf } from "./dom/visibility";
+import { isVisible, styleOf } from "./dom/visibility";
+import { pageOf } from "./page";
 
 const TREE_LIMIT = 120;
 const TEXT_LIMIT = 80;
@@ -18,7 +19,7 @@ export function nameOf(element: Element): string {
   return computeAccessibleName(element, {
     getComputedStyle: styleOf as typeof getComputedStyle,
     computedStyleSupportsPseudoElements: false,
-    hidden: element.getAttribute("aria-hidden") === "true" || hiddenBy(element) !== undefined,
+    hidden: element.getAttribute("aria-hidden") === "true" || !isVisible(element),
   });
 }
 
@@ -61,6 +62,20 @@ export function describe(element: Element): string {
   return [roleOf(element) ?? selector, text && quote(text)].filter(Boolean).join(" ");
 }
 
+/** An element as a stylesheet would name it. This asks nothing of the layout engine. */
+export function label({ localName, id, classList }: Element): string {
+  return [localName + (id ? `#${id}` : ""), ...[...classList].slice(0, 4)].join(".");
+}
+
+/** For something in the way, which often has neither a role nor words. */
+export function describeFully(element: Element): string {
+  const place = pageOf(element).marks.placeOf(element);
+  const [role, text] = [roleOf(element), nameOf(element) || collapse(element.textContent ?? "")];
+  const words = [role ?? label(element), text && quote(text)].filter(Boolean).join(" ");
+  const details = [role && label(element), place].filter(Boolean).join(", ");
+  return details ? `${words} (${details})` : words;
+}
+
 function statesOf(element: Element): string[] {
   const { value, checked, disabled, type } = element as HTMLInputElement;
   const aria = ["checked", "selected", "expanded", "pressed", "invalid"].filter(
@@ -81,7 +96,7 @@ export function roleTree(root: Element): string[] {
     for (const node of parent.childNodes) {
       if (node.nodeType === node.TEXT_NODE) text += node.nodeValue;
       const element = node as Element;
-      if (node.nodeType !== node.ELEMENT_NODE || hidesItself(element) || lines.length > TREE_LIMIT) continue;
+      if (node.nodeType !== node.ELEMENT_NODE || !isVisible(element) || lines.length > TREE_LIMIT) continue;
       flush();
       const role = roleOf(element) ?? (FIELDS.has(element.localName) ? element.localName : undefined);
       const name = role ? nameOf(element) : "";

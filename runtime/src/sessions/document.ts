@@ -1,6 +1,10 @@
 // Finds the document for an address, and runs its scripts.
 import { join } from "node:path";
-import { errorOf, kit } from "./kit";
+import type { Built } from "../protocol";
+import { buildOf } from "./compiled";
+import { errorOf, readFile } from "./kit";
+import { fileAt } from "./layout/resources";
+import { innerOf } from "./layout/nodes";
 import { exchange } from "./net/fetch";
 import { Request, URL } from "./node-classes";
 import type { Page } from "./page";
@@ -19,26 +23,28 @@ interface Found {
   url: string;
   html: string;
   isServed?: boolean;
+  /** What the addresses of its scripts and links are relative to, if not its own. */
+  base?: string;
+  built?: Built;
   start(page: Page): Promise<void>;
 }
 
-function readText(file: string): string | undefined {
-  kit.reading("content", file);
-  const isFile = kit.ownFs.statSync(file, { throwIfNoEntry: false })?.isFile();
-  return isFile ? kit.ownFs.readFileSync(file, "utf8") : undefined;
-}
+const readText = (file: string): string | undefined => readFile(file)?.toString();
 
 /** What a static host would give for any address: the view, the page of that name, or else `index.html`. */
 function ownDocument({ view, stage }: Tab, url: string): Found | undefined {
   if (view.kind === "component") {
-    const html = `<!DOCTYPE html><body><${CONTAINER}></${CONTAINER}>`;
+    const html = `<!DOCTYPE html><body><${CONTAINER} style="display: block"></${CONTAINER}>`;
     return { url, html, start: (page) => mountView(page, view) };
   }
   const { pathname } = new URL(url);
   for (const name of [...(pathname.endsWith(".html") ? [pathname] : []), "index.html"]) {
     const file = join(stage.root, name);
-    const html = readText(file);
-    if (html !== undefined) return { url, html, start: (page) => runScripts(page, file) };
+    const source = readText(file);
+    if (source === undefined) continue;
+    const built = stage.unit.context.level === "source" ? undefined : buildOf(stage, { page: name });
+    const html = built ? (readText(join(built.folder, name)) ?? "") : source;
+    return { url, html, built, base: new URL(name, ORIGIN).href, start: (page) => runScripts(page, file) };
   }
   return undefined;
 }
@@ -62,6 +68,10 @@ export async function findDocument(tab: Tab, { url, body, isStart }: Address): P
   const fallback = isUnserved && new URL(response.url).origin === ORIGIN && ownDocument(tab, response.url);
   if (fallback) return (void response.body?.cancel(), fallback);
   const text = await response.text();
+  if (isHtml && tab.stage.unit.context.level !== "source" && /<script[^>]+type=["']?module/.test(text)) {
+    const hint = "greenroom builds only an app that starts from an HTML file, or from a component";
+    throw errorOf({ message: `the server rendered ${response.url}, whose modules cannot be run as a build`, hint });
+  }
   const html = isHtml ? text : `<pre>${text.replaceAll("&", "&amp;").replaceAll("<", "&lt;")}</pre>`;
   return { url: response.url, html, isServed: true, start: (page) => runScripts(page, undefined) };
 }
@@ -79,7 +89,8 @@ export function holdLoadEvents({ window }: Page): void {
 async function runScripts(page: Page, file: string | undefined): Promise<void> {
   const { window, modules, tab } = page;
   const scripts = [...window.document.querySelectorAll("script")];
-  const base = new URL(file?.slice(tab.stage.root.length) ?? page.path, ORIGIN);
+  const base = page.base ?? window.location.href;
+  if (page.sheets.loading.length > 0) await Promise.all(page.sheets.loading);
   const pathOf = (script: HTMLScriptElement): string | undefined => {
     const url = new URL(script.getAttribute("src") as string, base);
     // As in a browser that is offline, a script from elsewhere does not load and the page goes on.
@@ -92,13 +103,17 @@ async function runScripts(page: Page, file: string | undefined): Promise<void> {
     if (text) page.run(() => new Function("code", "with (this) eval(code)").call(window, text));
     else if (path) tab.fail(errorOf({ message: `the page's script ${path} is not in the project` }));
   }
+  page.sheets.bundleAfter = innerOf(window.document.head).lastChild;
   for (const [index, script] of scripts.entries()) {
     if (script.type !== "module" || script.getAttribute("src")?.startsWith("/@vite/")) continue;
     if (!script.src && !file)
       throw errorOf({ message: "a session cannot run an inline module that a server rendered" });
     const path = script.src ? pathOf(script) : undefined;
-    if (path || !script.src) await modules.import(path ? join(tab.stage.root, path) : `${file}?script=${index}`);
+    const bundle = path && page.built && fileAt(page, ORIGIN + encodeURI(path));
+    if (bundle) await modules.import(bundle.path);
+    else if (path || !script.src) await modules.import(path ? join(tab.stage.root, path) : `${file}?script=${index}`);
   }
+  page.sheets.bundleAfter = undefined;
   window.document.dispatchEvent(new window.Event("DOMContentLoaded", { bubbles: true }));
   window.dispatchEvent(new window.Event("load"));
 }

@@ -2,7 +2,7 @@
 declare module "jsdom" {
   export class CookieJar {
     getCookieStringSync(url: string): string;
-    getCookiesSync(url: string, options: object): { key: string; path: string; httpOnly: boolean }[];
+    getCookiesSync(url: string, options: object): { key: string; value: string; path: string; httpOnly: boolean }[];
     setCookieSync(cookie: string, url: string, options?: { ignoreError: boolean }): void;
   }
   export class VirtualConsole {

@@ -24,10 +24,25 @@ export function defineLazily(holder: object, makers: Record<string, () => unknow
   }
 }
 
+let implKey: symbol | undefined;
+
 /** The object behind one of jsdom's. Its shape is jsdom's own affair, which is why the version is pinned. */
 export function inside<T>(wrapper: object): T {
-  const key = Object.getOwnPropertySymbols(wrapper).find((symbol) => symbol.description === "impl");
-  return Reflect.get(wrapper, key as symbol) as T;
+  if (!implKey || !(implKey in wrapper))
+    implKey = Object.getOwnPropertySymbols(wrapper).find((symbol) => symbol.description === "impl");
+  return Reflect.get(wrapper, implKey as symbol) as T;
+}
+
+/** The prototype, or the object itself, that has a property of its own by this name. */
+export function holderOf<T extends object>(object: T, name: string): T {
+  return Object.hasOwn(object, name) ? object : holderOf(Object.getPrototypeOf(object), name);
+}
+
+/** A file of the project's, on which the result then rests, as it does on there being none. */
+export function readFile(file: string): Buffer | undefined {
+  kit.reading("content", file);
+  const isFile = kit.ownFs.statSync(file, { throwIfNoEntry: false })?.isFile();
+  return isFile ? kit.ownFs.readFileSync(file) : undefined;
 }
 
 /** Dispatches an event on a target that is not jsdom's, where `onload` and the like mean nothing by themselves. */

@@ -3,7 +3,8 @@ import type { Code } from "../engine";
 import type { Instance } from "../loader/instance";
 import type { Registry } from "../loader/registry";
 import type { How } from "../protocol";
-import { adaptFramework } from "./frameworks";
+import { Bundled } from "./compiled/bundled";
+import { adapt, adaptFramework } from "./frameworks";
 import { kit } from "./kit";
 import type { Page } from "./page";
 
@@ -36,6 +37,8 @@ function finished(exports: unknown, isNamespace: boolean): Instance {
 
 export class Modules {
   readonly registry: Registry;
+  /** Present in a production build. */
+  bundled?: Bundled;
   private readonly mocks = new Map<Instance, Instance>();
   private readonly adapted = new Set<number>();
 
@@ -51,6 +54,9 @@ export class Modules {
       wire: marks.wire.bind(marks),
       made: marks.made.bind(marks),
       bind: marks.bind.bind(marks),
+      module: (id: string) => (this.bundled ??= new Bundled(page)).hooksFor(id),
+      adapt: (entry: string, exports: object, peer: never) => adapt(page, entry, exports, () => peer),
+      style: (id: string) => page.sheets.add(id),
     };
     const host = {
       page: hooks,
@@ -71,10 +77,17 @@ export class Modules {
 
   /** A module by its id, or by a specifier as `importer` would write it. It has not been started. */
   instanceOf(specifier: string, importer: string | null = null): Instance {
-    const from = this.page.tab.stage.unit.context.page;
-    const [[, handle]] = this.registry.lookUp({ resolve: { from, importer, specifier, how: "import" } });
-    const asker = this.registry.instance(from);
+    const [id, handle] = this.find(specifier, importer, "import");
+    const isBundled = this.bundled && !id.startsWith(`${this.page.built?.folder}/`) && !this.mockOf(handle);
+    if (isBundled) return (this.bundled as Bundled).get(id);
+    const asker = this.registry.instance(this.page.tab.stage.unit.context.page);
     return this.substitute(handle, specifier, asker, "import") ?? this.registry.instance(handle);
+  }
+
+  find(specifier: string, importer: string | null, how: How): [id: string, handle: number] {
+    return this.registry.lookUp({
+      resolve: { from: this.page.tab.stage.unit.context.page, importer, specifier, how },
+    })[0];
   }
 
   import(specifier: string, importer: string | null = null): Promise<Exports> {

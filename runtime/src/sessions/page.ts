@@ -1,18 +1,27 @@
 // One document in a tab: a window, and a copy of the client's modules that sees only that window.
 import type * as api from "greenroom";
+import type { Built } from "../protocol";
 import type { Unit } from "../worker/unit";
 import { holdLoadEvents } from "./document";
 import { addAnimations } from "./dom/animations";
 import { addGlobals, addStubs } from "./dom/globals";
-import { addMedia } from "./dom/media";
-import { Observers } from "./dom/observers";
-import { addPointerAndScrolling } from "./dom/pointer";
+import { addPointerCapture } from "./dom/pointer";
 import { Timers } from "./dom/timers";
 import { TopLayer } from "./dom/top-layer";
 import type { Framework } from "./frameworks";
 import { watchNavigation } from "./history";
 import { Hands } from "./input";
 import { define, kit, type TabWindow } from "./kit";
+import { Layout } from "./layout";
+import { computedStyle } from "./layout/computed";
+import { addCssom } from "./layout/cssom";
+import { Endings } from "./layout/endings";
+import { addGeometry } from "./layout/geometry";
+import { Measures } from "./layout/measures";
+import { addMedia } from "./layout/media";
+import { Observers } from "./layout/observers";
+import { Scrolling } from "./layout/scrolling";
+import { Sheets } from "./layout/sheets";
 import { Modules } from "./modules";
 import { Marks } from "./names/marks";
 import { State } from "./names/state";
@@ -40,11 +49,20 @@ export function loadJsdom({ registry }: Unit): Jsdom {
 /** Navigation is done here, and the rest of what jsdom complains of is the app's to hear about. */
 const HANDLED = /^Not implemented: (navigation|HTMLFormElement)|^Could not parse CSS/;
 
+const pages = new WeakMap<Document, Page>();
+
+export const pageOf = (element: Element): Page => pages.get(element.ownerDocument) as Page;
+
 export class Page {
   window!: TabWindow;
   timers!: Timers;
   observers!: Observers;
   topLayer!: TopLayer;
+  sheets!: Sheets;
+  scrolling!: Scrolling;
+  readonly layout = new Layout(this);
+  readonly measures = new Measures(this);
+  readonly endings = new Endings(this);
   readonly modules: Modules;
   readonly frameworks: Framework[] = [];
   readonly state = new State(this);
@@ -53,13 +71,18 @@ export class Page {
   readonly alive = new Set<Alive>();
   /** Called when the window's size has changed. */
   readonly onResize: (() => void)[] = [];
+  /** The production build that it runs, if it does not run from source. */
+  built?: Built;
   isClosed = false;
 
   constructor(
     readonly tab: Tab,
     url: string,
     html: string,
+    readonly base?: string,
+    built?: Built,
   ) {
+    this.built = built;
     const { JSDOM, VirtualConsole } = loadJsdom(tab.stage.unit);
     const virtualConsole = new VirtualConsole().on("jsdomError", (error) => {
       if (error.type === "unhandled exception") this.fail(error.detail);
@@ -110,6 +133,14 @@ export class Page {
     if (window.dispatchEvent(event)) this.fail(error);
   }
 
+  /** Called when all else has settled. Returns whether the page has more to do. */
+  runFrame(): boolean {
+    if (this.timers.runFrame()) return true;
+    let hasMore = false;
+    if (!this.tab.isHidden) this.run(() => (hasMore = this.observers.look() || this.endings.announce()));
+    return hasMore;
+  }
+
   leave(): void {
     for (const type of ["beforeunload", "pagehide", "unload"])
       this.run(() => this.window.dispatchEvent(new this.window.Event(type)));
@@ -120,6 +151,7 @@ export class Page {
     this.isClosed = true;
     for (const alive of this.alive) alive.stop?.();
     this.alive.clear();
+    this.layout.close();
   }
 
   private fail(error: unknown): void {
@@ -128,18 +160,27 @@ export class Page {
 
   private equip(window: TabWindow): void {
     this.window = window;
+    pages.set(window.document, this);
     this.tab.fillStorage(window);
     this.timers = new Timers(this);
     addGlobals(this);
     addNetwork(this);
     addMedia(this);
     addAnimations(this);
-    addPointerAndScrolling(this);
+    addPointerCapture(this);
+    addGeometry(this);
+    addCssom(this);
+    this.sheets = new Sheets(this);
+    this.scrolling = new Scrolling(this);
+    this.hands.watch();
     watchNavigation(this);
     holdLoadEvents(this);
     this.observers = new Observers(this);
     this.topLayer = new TopLayer(this);
-    define(window, { reportError: (error: unknown) => this.uncaught(error, false) });
+    define(window, {
+      reportError: (error: unknown) => this.uncaught(error, false),
+      getComputedStyle: (element: Element, pseudo?: string) => computedStyle(this, element, pseudo),
+    });
     addStubs(this);
   }
 }

@@ -3,7 +3,7 @@ import { inspect } from "node:util";
 import { queryAllByLabelText, queryAllByRole } from "@testing-library/dom";
 import type * as api from "greenroom";
 import { collapse, describe, mayBeNamed, nameOf, roleOf } from "./describe";
-import { hiddenBy, isMuted, obstacleTo } from "./dom/visibility";
+import { hiderOf, isMuted, isVisible, obstacleTo } from "./dom/visibility";
 import { submitButtonOf } from "./input";
 import { errorOf } from "./kit";
 import type { Page } from "./page";
@@ -67,23 +67,26 @@ function candidates(page: Page, query: api.Query): HTMLElement[] {
 }
 
 /** A query by what people perceive finds only what they can. */
-function isPerceived(query: api.Query, element: HTMLElement): boolean {
-  if (typeof query === "string") return true;
-  const isByRole = (query.role ?? query.name) !== undefined;
-  return !(isByRole || query.text !== undefined) || !(hiddenBy(element) ?? (isByRole && isMuted(element)));
-}
-
 export function findAll(page: Page, query: api.Query): HTMLElement[] {
-  return candidates(page, query).filter((element) => isPerceived(query, element));
+  if (typeof query === "string" || (query?.role ?? query?.name ?? query?.text) === undefined)
+    return candidates(page, query);
+  const isByRole = (query.role ?? query.name) !== undefined;
+  return page.layout.hold(() => candidates(page, query).filter((it) => !(isByRole && isMuted(it)) && isVisible(it)));
 }
 
-export function findOne(page: Page, query: api.Query, verb: string): HTMLElement {
+export const findOne = (page: Page, query: api.Query, verb: string): HTMLElement =>
+  page.layout.hold(() => choose(page, query, verb));
+
+function choose(page: Page, query: api.Query, verb: string): HTMLElement {
+  const isReading = verb.startsWith("read");
   // The control that is wired to a form's handler is its button.
   const wantsButton = verb === "click" && typeof query !== "string" && query?.handler !== undefined;
   const all = candidates(page, query).map(
     (it) => (wantsButton && it.localName === "form" && submitButtonOf(it as HTMLFormElement)) || it,
   );
-  let shown = all.filter((element) => !hiddenBy(element) || isFilePicker(element, verb));
+  let shown = all.filter((element) => isFilePicker(element, verb) || isVisible(element));
+  // What is hidden has a style, and an empty box.
+  if (isReading && (shown.length === 0 || typeof query === "string")) shown = all;
   const narrow = (test: (element: HTMLElement) => boolean): void => {
     if (shown.length > 1 && shown.some(test)) shown = shown.filter(test);
   };
@@ -105,17 +108,17 @@ export function findOne(page: Page, query: api.Query, verb: string): HTMLElement
     });
   };
   if (all.length === 0) {
-    const controls = descendants(page.window.document.body).filter((it) => isControl(it) && !hiddenBy(it));
+    const controls = descendants(page.window.document.body).filter((it) => isControl(it) && isVisible(it));
     const reason = `nothing matches${controls.length > 0 ? ", and these are the page's controls" : ""}`;
     throw refuse(reason, controls, "a name or text must match whole; a regular expression matches a part");
   }
   if (shown.length === 0) {
-    const cause = hiddenBy(all[0]) as Element;
+    const cause = hiderOf(all[0]);
     const reason = `it is hidden${cause === all[0] ? "" : ` inside ${describe(cause)}`}`;
     throw refuse(reason, all, "first do what a person would do to bring it into view");
   }
   if (shown.length > 1) throw refuse(`${shown.length} elements match`, shown, "add `name`, `role` or `within`");
-  const obstacle = obstacleTo(page, shown[0], verb === "click");
+  const obstacle = !isReading && obstacleTo(page, shown[0], verb === "click" || verb === "hover");
   if (obstacle) throw refuse(obstacle, shown, "first close what is in the way");
   return shown[0];
 }

@@ -3,6 +3,7 @@ import { inspect } from "node:util";
 import type * as api from "greenroom";
 import { recordOf } from "./describe";
 import { errorOf, inside } from "./kit";
+import { checkSize } from "./layout/measures";
 import { URL } from "./node-classes";
 import { outcomeOf, snapshot } from "./outcome";
 import type { Page } from "./page";
@@ -26,6 +27,8 @@ export class Session implements api.Session {
     const url = new URL(tab.view.path, ORIGIN).href;
     tab.stage.step(`${tab.name}: app(${tab.view.label})${who ? ` as ${show(who)}` : ""}`);
     if (who !== undefined && who !== null) await tab.signIn(who);
+    tab.twin?.noteCookies();
+    tab.twin?.note({ kind: "visit", url });
     // The app may await the clock as it loads, so the session is open once it has settled, loaded or not.
     const failures: unknown[] = [];
     let report = (error: unknown): void => void failures.push(error);
@@ -34,10 +37,15 @@ export class Session implements api.Session {
     report = (error) => tab.fail(error);
     if (failures.length > 0) throw failures[0];
     if (!tab.page) throw errorOf({ message: `the server gave no page for ${tab.view.path}` });
+    await tab.stage.compare(`app(${tab.view.label})`);
   }
 
   click(query: api.Query): Promise<api.Result> {
     return this.#on("click", query, [], (page, element) => page.hands.click(element));
+  }
+
+  hover(query: api.Query): Promise<api.Result> {
+    return this.#on("hover", query, [], (page, element) => page.hands.hover(element));
   }
 
   change(query: api.Query, value: api.FieldValue): Promise<api.Result> {
@@ -58,10 +66,12 @@ export class Session implements api.Session {
 
   /** A page with a router of its own keeps its state, as it would for a link. Any other is loaded afresh. */
   navigate(path: string): Promise<api.Result> {
-    return this.#act("navigate", [path], ({ window }) => {
+    return this.#act("navigate", [path], ({ window, tab }) => {
       const url = new URL(path, window.location.href);
       const { popstate = [] } = inside<{ _eventListeners: Record<string, unknown[]> }>(window)._eventListeners;
-      if (popstate.length === 0 || url.origin !== window.location.origin) return window.location.assign(url);
+      const isRouted = popstate.length > 0 && url.origin === window.location.origin;
+      tab.twin?.note({ kind: isRouted ? "route" : "visit", url: url.href });
+      if (!isRouted) return window.location.assign(url);
       window.history.pushState(null, "", url);
       window.dispatchEvent(new window.PopStateEvent("popstate", { state: window.history.state }));
     });
@@ -70,18 +80,20 @@ export class Session implements api.Session {
   back(): Promise<api.Result> {
     return this.#act("back", [], ({ window, tab }) => {
       if (!tab.canGoBack) throw errorOf({ message: `there is no page before ${this.path} to go back to` });
+      tab.twin?.note({ kind: "back" });
       window.history.back();
     });
   }
 
   reload(): Promise<api.Result> {
-    return this.#act("reload", [], ({ tab }) => tab.reload());
+    return this.#act("reload", [], ({ tab }) => (tab.twin?.note({ kind: "reload" }), tab.reload()));
   }
 
   resize(width: number, height = this.#tab.size.height): Promise<api.Result> {
     return this.#act("resize", [width], ({ window, tab, onResize }) => {
-      if (!(width > 0 && height > 0)) throw errorOf({ message: `a window cannot be ${width} by ${height} pixels` });
+      checkSize(width, height);
       Object.assign(tab.size, { width, height });
+      tab.twin?.note({ kind: "resize", width, height });
       window.dispatchEvent(new window.Event("resize"));
       for (const listener of onResize) listener();
     });
@@ -96,16 +108,17 @@ export class Session implements api.Session {
   }
 
   login(who: unknown): Promise<api.Result> {
-    return this.#act("login", [who], ({ tab }) => tab.signIn(who ?? null));
+    return this.#act("login", [who], ({ tab }) => tab.signIn(who ?? null).then(() => tab.twin?.noteCookies()));
   }
 
   logout(): Promise<api.Result> {
-    return this.#act("logout", [], ({ tab }) => tab.signIn(null));
+    return this.#act("logout", [], ({ tab }) => tab.signIn(null).then(() => tab.twin?.noteCookies()));
   }
 
   call(handler: string, ...args: unknown[]): Promise<api.Result> {
     return this.#act("call", [handler, ...args], (page) => {
       const callback = page.state.handler(handler);
+      page.tab.twin?.note({ kind: "call", handler, args });
       // It is not awaited, since it may be waiting for the clock. A rejection goes uncaught, as after a click.
       page.run(() => void callback(...args));
     });
@@ -125,6 +138,24 @@ export class Session implements api.Session {
 
   elements(query: api.Query): api.ElementRecord[] {
     return findAll(this.#page, query).map(recordOf);
+  }
+
+  box(query: api.Query): api.Box {
+    const page = this.#page;
+    return page.measures.box(findOne(page, query, "read the box of"));
+  }
+
+  style(query: api.Query): Record<string, string> {
+    const page = this.#page;
+    return page.measures.style(findOne(page, query, "read the style of"));
+  }
+
+  fits(width?: number): boolean {
+    return this.overflow(width).length === 0;
+  }
+
+  overflow(width?: number): api.Overflow[] {
+    return this.#page.measures.overflow(width);
   }
 
   get state(): Record<string, unknown> {
@@ -194,6 +225,7 @@ export class Session implements api.Session {
       throw errorOf({ message: `${step} began while ${tab.name} was in the middle of another action`, hint });
     }
     tab.stage.step(`${tab.name}: ${step}`);
+    page.measures.subject = undefined;
     const [before, failures] = [snapshot(page), (tab.failures = [])];
     const tablesLeft = tab.stage.unit.database?.watch();
     let isOver = false;
@@ -211,13 +243,16 @@ export class Session implements api.Session {
     } finally {
       [tab.failures, isOver] = [undefined, true];
     }
-    return outcomeOf(tab, { step, origin, failures, before, tables: tablesLeft?.(failures.length > 0) ?? [] });
+    const outcome = outcomeOf(tab, { step, origin, failures, before, tables: tablesLeft?.(failures.length > 0) ?? [] });
+    await tab.stage.compare(step);
+    return outcome;
   }
 }
 
 function setHidden({ window, tab }: Page, isHidden: boolean): void {
   if (tab.isHidden === isHidden) return;
   tab.isHidden = isHidden;
+  tab.twin?.note({ kind: "visibility", isHidden });
   if (isHidden) window.dispatchEvent(new window.FocusEvent("blur"));
   window.document.dispatchEvent(new window.Event("visibilitychange", { bubbles: true }));
   if (!isHidden) window.dispatchEvent(new window.FocusEvent("focus"));

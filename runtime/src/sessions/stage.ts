@@ -13,6 +13,7 @@ import { kit } from "./kit";
 import { Server } from "./net/server";
 import { Page } from "./page";
 import { placeOf } from "./places";
+import type { Twin } from "./served";
 import { Session } from "./session";
 import { Tab } from "./tab";
 import { describeView } from "./view";
@@ -32,13 +33,15 @@ export class Stage {
   trace?: Trace;
   tabs: Tab[] = [];
   private steps: string[] = [];
+  private readonly reported = new Set<string>();
+  private browsing = Promise.resolve();
   private opened = 0;
   private errors = 0;
   private backstage?: Page;
 
   constructor(readonly unit: Unit) {
     this.root = unit.settings.root;
-    this.activity = new Activity(this.root, () => this.tabs.filter((tab) => tab.page?.timers.runFrame()).length > 0);
+    this.activity = new Activity(this.root, () => this.tabs.filter((tab) => tab.page?.runFrame()).length > 0);
     this.server = new Server(this);
     if (unit.context.evidence) this.trace = new Trace(this);
     kit.time.onTestClock = (callback, delay) => {
@@ -79,9 +82,26 @@ export class Stage {
     const { clock } = this;
     const end = clock.now + ms;
     this.step(`clock.advance(${ms})`);
-    do await this.activity.settle();
-    while (clock.runNext(end));
+    do {
+      await this.activity.settle();
+      // A browser must get each answer at the moment when its session did.
+      if (this.unit.context.level === "served") await this.inBrowsers((twin) => twin.follow());
+    } while (clock.runNext(end));
     clock.moveTo(end);
+    await this.compare(`clock.advance(${ms})`);
+  }
+
+  /** Under `--served`, has the browsers take the last step too. A step of one session can change another's page. */
+  compare(step: string): Promise<void> | undefined {
+    return this.unit.context.level === "served" ? this.inBrowsers((twin) => twin.compare(step)) : undefined;
+  }
+
+  /** Actions may overlap, but the worker's browser does one thing at a time. */
+  private inBrowsers(work: (twin: Twin) => Promise<unknown>): Promise<void> {
+    const all = async (): Promise<void> => {
+      for (const { twin } of this.tabs) if (twin) await work(twin);
+    };
+    return (this.browsing = this.browsing.then(all, all));
   }
 
   step(text: string): void {
@@ -104,6 +124,16 @@ export class Stage {
     else this.unit.lastChecks.push(check);
   }
 
+  /** Fails the running test with an error that may be caught. */
+  failAtEnd(error: Error): void {
+    const failures = kit.currentNode()?.failures ?? this.unit.failures;
+    this.atEnd(() => {
+      const isReported = this.reported.has(error.message) || failures.some((it) => it.message.includes(error.message));
+      return isReported ? undefined : (this.reported.add(error.message), error);
+    });
+    this.reported.clear();
+  }
+
   /** Returns whether the error was a page's. */
   claim(error: unknown, isRejection: boolean): boolean {
     const page = this.acting.getStore();
@@ -117,7 +147,7 @@ export class Stage {
     const steps = this.steps.map((step, index) => `  ${index + 1}. ${step}`).slice(-STEP_LIMIT);
     const waiting = [...this.activity.unanswered].map(({ what }) => `still waiting for ${what}`);
     const pages = this.tabs.flatMap(({ page, name }) =>
-      page && !page.isClosed ? [`${name} at ${page.path}:`, ...roleTree(page.window.document.body)] : [],
+      page && !page.isClosed ? [`${name} at ${page.path}:`, ...portray(page)] : [],
     );
     return ["the steps that led here", ...steps, ...waiting, ...pages].join("\n");
   }
@@ -144,5 +174,13 @@ export class Stage {
     this.server.close();
     this.acting.disable();
     kit.time.onIdle = kit.time.onTestClock = undefined;
+  }
+}
+
+function portray({ window, layout, measures }: Page): string[] {
+  try {
+    return layout.hold(() => [...roleTree(window.document.body), ...measures.picture()]);
+  } catch {
+    return ["  cannot be shown without its styles"];
   }
 }

@@ -4,7 +4,9 @@ import type { CookieJar } from "jsdom";
 import { type Address, findDocument } from "./document";
 import { entriesOf, restoreEntries, type Visit } from "./history";
 import { errorOf, kit } from "./kit";
+import { checkSize } from "./layout/measures";
 import { loadJsdom, Page } from "./page";
+import { Twin } from "./served";
 import type { Stage } from "./stage";
 import type { View } from "./view";
 
@@ -17,6 +19,8 @@ export class Tab {
   readonly owner = kit.currentNode()?.key;
   readonly cookies: CookieJar;
   readonly size: { width: number; height: number };
+  /** Under `--served`, the tab in a real browser that follows this one. */
+  readonly twin?: Twin;
   page?: Page;
   who: unknown = null;
   /** What the `session` hook gave besides cookies. */
@@ -42,6 +46,8 @@ export class Tab {
     this.name = `session ${number}`;
     this.cookies = new (loadJsdom(stage.unit).CookieJar)();
     this.size = { width: options.width ?? 1280, height: options.height ?? 800 };
+    checkSize(this.size.width, this.size.height);
+    if (stage.unit.context.level === "served") this.twin = new Twin(this);
   }
 
   async signIn(who: unknown): Promise<void> {
@@ -59,12 +65,14 @@ export class Tab {
 
   /** Something went uncaught. In an action it is the action's result. */
   fail(error: unknown): void {
+    this.twin?.noteFailure();
     if (this.failures) this.failures.push(error);
     else this.conceal(error, "an error went uncaught outside any action");
   }
 
   /** Keeps an error for `errors()`, and returns what a page may show of it. */
   conceal(thrown: unknown, what = "a view threw"): string {
+    this.twin?.noteFailure();
     const error = thrown instanceof Error ? thrown : new Error(String(thrown));
     if (error === this.stage.activity.runaway) return "";
     const known = this.errors.find((entry) => entry.error === error);
@@ -94,7 +102,8 @@ export class Tab {
       this.page.close();
     }
     this.isServed = found.isServed ?? false;
-    const page = (this.page = new Page(this, found.url, found.html));
+    if (this.twin) this.twin.document = this.isServed ? undefined : found;
+    const page = (this.page = new Page(this, found.url, found.html, found.base, found.built));
     if (typeof how === "object" && found.url === address.url) restoreEntries(page.window, how);
     await page.enter(() => found.start(page));
   }
@@ -127,5 +136,6 @@ export class Tab {
   close(): void {
     this.isClosed = true;
     this.page?.close();
+    this.twin?.close();
   }
 }

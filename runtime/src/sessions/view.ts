@@ -2,6 +2,7 @@
 import type * as api from "greenroom";
 import type { Instance } from "../loader/instance";
 import type { Unit } from "../worker/unit";
+import { loadView } from "./compiled";
 import { frameworkFor } from "./frameworks";
 import { errorOf } from "./kit";
 import type { Page } from "./page";
@@ -9,7 +10,7 @@ import type { Page } from "./page";
 /** The element that a component is mounted in. No selector for the app's own elements matches it. */
 export const CONTAINER = "greenroom-view";
 
-interface Declaration {
+export interface Declaration {
   id: string;
   name: string;
   isExport: boolean;
@@ -99,10 +100,15 @@ async function copyOf(page: Page, { id, name, isExport }: Declaration): Promise<
   throw errorOf({ message: `${id} has no ${name === "default" ? "default export" : `\`${name}\``} to show` });
 }
 
-export async function mountView(page: Page, { view, wrappers, props }: View & { kind: "component" }): Promise<void> {
-  const [component, module] = await copyOf(page, view);
+export async function mountView(page: Page, shown: View & { kind: "component" }): Promise<void> {
+  const { view, wrappers, props } = shown;
+  const built = page.tab.stage.unit.context.level === "source" ? undefined : await loadView(page, shown);
   const around: unknown[] = [];
-  for (const wrapper of wrappers) around.push((await copyOf(page, wrapper))[0]);
+  page.sheets.bundleAfter = null;
+  // A wrapper stands for the app's entry, whose styles come before those of its components.
+  for (const wrapper of wrappers.toReversed()) around.unshift((await copyOf(page, wrapper))[0]);
+  const [component, module] = await copyOf(page, view);
+  page.sheets.bundleAfter = undefined;
   const container = page.window.document.querySelector(CONTAINER) as HTMLElement;
-  frameworkFor(page, component, module).mount(component, props, around, container);
+  (built ?? frameworkFor(page, component, module)).mount(component, props, around, container);
 }

@@ -157,7 +157,7 @@ export class CaseRun {
         stage.step(`${step.do} to ${call.operation.name}`);
         if (step.do === "respond") script.respond(call, step, place);
         else script.publish(call, step.value, place);
-        return stage.activity.settle();
+        return stage.activity.settle().then(() => stage.compare(step.do));
       }
       case "dispose":
         return session.dispose();

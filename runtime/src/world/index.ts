@@ -25,7 +25,7 @@ export interface Hooks {
 const DRAIN_MS = 200;
 const NativePromise = Promise;
 const [chdir, cwd] = [process.chdir.bind(process), process.cwd.bind(process)];
-const home = cwd();
+export const home = cwd();
 const builtins = new Map<string, unknown>();
 /** State that built-in modules keep behind accessors, where no snapshot sees it. */
 const hidden: [holder: Record<string, unknown>, key: string, value: unknown][] = [];

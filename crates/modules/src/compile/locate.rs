@@ -6,7 +6,8 @@ use oxc_sourcemap::SourceMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Input, Product, compile_fully};
-use crate::text::{offset, position};
+use crate::BUILDS;
+use crate::text::{offset, position, split_query};
 
 /// A place in a part of the outline. It stays put while comments, blank lines and other parts change.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,10 +64,15 @@ impl Locator {
     }
 
     fn frame(&self, lowered: u32) -> Frame {
-        let (line, column) = self.maps.iter().fold(position(&self.lowered, lowered as usize), |place, map| {
+        let (mut place, mut file) = (position(&self.lowered, lowered as usize), self.file.as_str());
+        for map in &self.maps {
             let before = map.get_tokens().take_while(|token| (token.get_dst_line(), token.get_dst_col()) <= place);
-            before.last().map_or(place, |token| (token.get_src_line(), token.get_src_col()))
-        });
-        Frame { function: None, file: self.file.clone(), line: line + 1, column: column + 1 }
+            let Some(token) = before.last() else { continue };
+            place = (token.get_src_line(), token.get_src_col());
+            // Only a bundle is made of other files.
+            let source = token.get_source_id().and_then(|id| map.get_source(id)).filter(|_| self.file.contains(BUILDS));
+            file = source.map_or(file, |source| split_query(source).0);
+        }
+        Frame { function: None, file: file.to_owned(), line: place.0 + 1, column: place.1 + 1 }
     }
 }

@@ -51,7 +51,11 @@ export function addGlobals(page: Page): void {
   defineLazily(window, {
     MessageChannel: () => channelFor(page),
     BroadcastChannel: () => broadcastFor(page),
-    CSS: () => ({ supports: () => false, escape: (text: string) => text.replace(/^\d|[^\w\u0080-\uffff-]/g, escape) }),
+    CSS: () => ({
+      supports: (name: string, value?: string) =>
+        page.layout.supports(value === undefined ? `(${name})` : `(${name}: ${value})`),
+      escape: (text: string) => text.replace(/^\d|[^\w\u0080-\uffff-]/g, escape),
+    }),
   });
   if (settings.globals) hideTestGlobals(page);
   for (const target of [window, window.document]) watchListeners(page, target);
@@ -62,6 +66,11 @@ export function addStubs({ window, tab }: Page): void {
   for (const name of tab.stage.unit.stubs.globalNames) {
     const isFixed = Object.getOwnPropertyDescriptor(window, name)?.configurable === false;
     if (name !== "fetch" && !isFixed) define(window, { [name]: Reflect.get(globalThis, name) });
+  }
+  const { twin } = tab;
+  for (const name of twin ? (["confirm", "prompt"] as const) : []) {
+    const ask = window[name];
+    define(window, { [name]: (...values: string[]) => twin?.answers[twin.answers.push(ask(...values)) - 1] });
   }
 }
 

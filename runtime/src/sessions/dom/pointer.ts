@@ -1,15 +1,8 @@
-// Pointer capture and scrolling.
+// Pointer capture.
 import { define } from "../kit";
 import type { Page } from "../page";
 
-type Position = [x: number | ScrollToOptions | undefined, y?: number];
-
-function offsets([x, y]: Position): ScrollToOptions {
-  return typeof x === "object" ? x : { left: x, top: y };
-}
-
-export function addPointerAndScrolling(page: Page): void {
-  const { window } = page;
+export function addPointerCapture({ window }: Page): void {
   const captured = new Map<number, Element>();
   const announce = (element: Element, type: string, pointerId: number): boolean =>
     element.dispatchEvent(new window.PointerEvent(type, { bubbles: true, pointerId }));
@@ -25,10 +18,6 @@ export function addPointerAndScrolling(page: Page): void {
     true,
   );
 
-  const scrolled = (target: EventTarget): void =>
-    page.soon("scrolling", () =>
-      target.dispatchEvent(new window.Event("scroll", { bubbles: target === window.document })),
-    );
   define(window.Element.prototype, {
     setPointerCapture(this: Element, pointerId: number) {
       captured.set(pointerId, this);
@@ -40,28 +29,5 @@ export function addPointerAndScrolling(page: Page): void {
     releasePointerCapture(this: Element, pointerId: number) {
       if (captured.get(pointerId) === this) release(pointerId);
     },
-    scrollIntoView(this: Element) {
-      page.observers.reveal(this);
-    },
-    scrollTo(this: Element, ...position: Position) {
-      const { left = this.scrollLeft, top = this.scrollTop } = offsets(position);
-      if (left !== this.scrollLeft || top !== this.scrollTop) scrolled(this);
-      [this.scrollLeft, this.scrollTop] = [left, top];
-    },
-    scrollBy(this: Element, ...position: Position) {
-      const { left = 0, top = 0 } = offsets(position);
-      this.scrollTo(this.scrollLeft + left, this.scrollTop + top);
-    },
   });
-  function scrollTo(...position: Position): void {
-    const { left = window.scrollX, top = window.scrollY } = offsets(position);
-    if (left !== window.scrollX || top !== window.scrollY) scrolled(window.document);
-    define(window, { scrollX: left, pageXOffset: left, scrollY: top, pageYOffset: top });
-  }
-  function scrollBy(...position: Position): void {
-    const { left = 0, top = 0 } = offsets(position);
-    scrollTo(window.scrollX + left, window.scrollY + top);
-  }
-  define(window, { scrollTo, scroll: scrollTo, scrollBy });
-  define(window.Element.prototype, { scroll: window.Element.prototype.scrollTo });
 }

@@ -2,12 +2,10 @@
 import { define } from "../kit";
 import type { Page } from "../page";
 import { callerOf } from "../places";
+import { FRAME_MS, FREE_FRAMES } from "./frames";
 
 type Callback = (...values: unknown[]) => void;
 
-/** Enough for a transition to start and for a measurement to follow it. What goes on after that is an animation. */
-const FREE_FRAMES = 10;
-const FRAME_MS = 16;
 /** React holds back content that is ready, so that a fallback does not flicker. That is no delay of the app's. */
 const PACING = /\/node_modules\/react-dom\//;
 
@@ -21,8 +19,11 @@ export class Timers {
   constructor(private readonly page: Page) {
     const cancel = (id: unknown): void => this.cancellers.get(Number(id))?.();
     const idle = { didTimeout: false, timeRemaining: () => 50 };
-    const setTimeout = (callback: Callback, delay: unknown, ...values: unknown[]): number =>
-      this.start(callback, delay && !PACING.test(callerOf(setTimeout)) ? delay : 0, values);
+    const setTimeout = (callback: Callback, delay: unknown, ...values: unknown[]): number => {
+      const isPaced = Boolean(delay) && PACING.test(callerOf(setTimeout));
+      if (isPaced) page.tab.twin?.paced.add(Number(delay) | 0);
+      return this.start(callback, isPaced ? 0 : delay, values);
+    };
     define(page.window, {
       setTimeout,
       setInterval: (callback: Callback, delay: unknown, ...values: unknown[]) =>

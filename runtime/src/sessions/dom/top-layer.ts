@@ -2,26 +2,24 @@
 import { byDefault } from "../history";
 import { define } from "../kit";
 import type { Page } from "../page";
-import { hiddenBy, isDisabled } from "./visibility";
+import { isDisabled, isVisible } from "./visibility";
 
 const FOCUSABLE = "a[href], button, input, select, textarea, [tabindex]";
 
-export const openPopovers = new WeakSet<Element>();
-
 export class TopLayer {
   private readonly modals = new Set<HTMLDialogElement>();
-  private readonly popovers = new Set<HTMLElement>();
+  readonly popovers = new Set<HTMLElement>();
   private readonly focusedBefore = new WeakMap<Element, HTMLElement>();
 
   constructor(private readonly page: Page) {
     this.addDialogs();
     this.addPopovers();
     const { prototype } = page.window.Element;
-    const [{ matches }, { modals }] = [prototype, this];
+    const [{ matches }, { modals, popovers }] = [prototype, this];
     define(prototype, {
       matches(this: HTMLDialogElement, selector: string) {
         if (selector === ":modal") return modals.has(this) && this.open;
-        return selector === ":popover-open" ? openPopovers.has(this) : matches.call(this, selector);
+        return selector === ":popover-open" ? popovers.has(this) : matches.call(this, selector);
       },
     });
     byDefault(page, "keydown", ({ key }) => {
@@ -39,8 +37,12 @@ export class TopLayer {
     return modal?.contains(element) ? undefined : modal;
   }
 
+  get openModals(): HTMLDialogElement[] {
+    return [...this.modals].filter((dialog) => dialog.open && dialog.isConnected);
+  }
+
   private get modal(): HTMLDialogElement | undefined {
-    return [...this.modals].findLast((dialog) => dialog.open && dialog.isConnected);
+    return this.openModals.pop();
   }
 
   private dismissible(): HTMLElement[] {
@@ -85,7 +87,7 @@ export class TopLayer {
       if (isModal) modals.add(dialog);
       focusedBefore.set(dialog, window.document.activeElement as HTMLElement);
       const controls = [...dialog.querySelectorAll<HTMLElement>(FOCUSABLE)].filter(
-        (it) => !isDisabled(it) && !hiddenBy(it),
+        (it) => !isDisabled(it) && isVisible(it),
       );
       (controls.find((control) => control.hasAttribute("autofocus")) ?? controls[0])?.focus();
     }
@@ -113,15 +115,15 @@ export class TopLayer {
   }
 
   private addPopovers(): void {
-    const { window } = this.page;
+    const [{ window }, { popovers }] = [this.page, this];
     const dismissOutside = (element: Element): void => {
       for (const popover of this.dismissible()) if (!popover.contains(element)) popover.hidePopover();
     };
     const set = (popover: HTMLElement, isOpening: boolean): boolean => {
       if (popover.popover === null) throw new window.DOMException("The element is not a popover.", "NotSupportedError");
-      if (openPopovers.has(popover) === isOpening || !this.toggle(popover, isOpening)) return openPopovers.has(popover);
+      if (popovers.has(popover) === isOpening || !this.toggle(popover, isOpening)) return popovers.has(popover);
       if (isOpening && popover.popover !== "manual") dismissOutside(popover);
-      for (const all of [openPopovers, this.popovers]) all[isOpening ? "add" : "delete"](popover);
+      popovers[isOpening ? "add" : "delete"](popover);
       return isOpening;
     };
     const methods: Partial<HTMLElement> & ThisType<HTMLElement> = {
@@ -140,7 +142,7 @@ export class TopLayer {
         set(this, false);
       },
       togglePopover(force) {
-        return set(this, (typeof force === "object" ? force.force : force) ?? !openPopovers.has(this));
+        return set(this, (typeof force === "object" ? force.force : force) ?? !popovers.has(this));
       },
     };
     define(window.HTMLElement.prototype, methods);

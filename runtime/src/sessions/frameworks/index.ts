@@ -32,8 +32,11 @@ export interface Framework {
   unmount(): void;
 }
 
+/** Gives the package that a framework's entry builds on. */
+export type Peer = <Exports>(specifier: string) => Exports;
+
 /** Each patches the page's own copy of the framework, so that it learns of every app that is mounted. */
-const ADAPTERS = new Map<string, (page: Page, exports: never, id: string) => Omit<Framework, "entry">>([
+const ADAPTERS = new Map<string, (page: Page, exports: never, peer: Peer) => Omit<Framework, "entry">>([
   ["react-dom/client", adaptReact],
   ["preact", adaptPreact],
   ["vue", adaptVue],
@@ -41,31 +44,43 @@ const ADAPTERS = new Map<string, (page: Page, exports: never, id: string) => Omi
 ]);
 
 export function adaptFramework(page: Page, specifier: string, handle: number): void {
-  const adapt = ADAPTERS.get(specifier);
-  if (!adapt) return;
+  if (!ADAPTERS.has(specifier)) return;
   const { registry } = page.modules;
   const instance = registry.instance(handle);
   const id = instance.code?.id ?? "";
   // Under an alias React's name may lead to Preact, which is noticed by its own.
   if (specifier !== "preact" && id.includes("/preact/")) return;
-  page.frameworks.push({ ...adapt(page, registry.require(instance) as never, id), entry: specifier });
+  adapt(page, specifier, registry.require(instance), (name) => page.modules.require(name, id));
+}
+
+export function adapt(page: Page, entry: string, exports: unknown, peer: Peer): void {
+  const framework = ADAPTERS.get(entry)?.(page, exports as never, peer);
+  if (framework) page.frameworks.push({ ...framework, entry });
 }
 
 const PACKAGE = /\/node_modules\/(?:(react|preact|solid-js)|@?(vue))\//;
 const ENTRIES: Record<string, string> = { react: "react-dom/client", "solid-js": "solid-js/web" };
 
+/** The entry of the framework that a module is part of, if any. */
+export function entryOf(id: string): string | undefined {
+  const name = PACKAGE.exec(id)?.slice(1).find(Boolean);
+  return name && (ENTRIES[name] ?? name);
+}
+
 /** A view belongs to the framework that its module is nearest to. */
 export function frameworkFor(page: Page, view: unknown, module: Instance): Framework {
   const reached = new Set([module]);
-  let name = typeof view === "object" && !Reflect.has(view as object, "$$typeof") ? "vue" : undefined;
+  let entry = typeof view === "object" && !Reflect.has(view as object, "$$typeof") ? "vue" : undefined;
   for (const { code, imports } of reached) {
-    name ??= PACKAGE.exec(code?.id ?? "")
-      ?.slice(1)
-      .find(Boolean);
-    if (name) break;
+    entry ??= entryOf(code?.id ?? "");
+    if (entry) break;
     imports.forEach((imported) => reached.add(imported));
   }
-  const entry = ENTRIES[name ?? "react"] ?? name;
+  entry ??= ENTRIES.react;
   page.modules.require(entry, module.code?.id ?? "");
-  return page.frameworks.find((framework) => framework.entry === entry) ?? page.frameworks[0];
+  return frameworkAt(page, entry);
 }
+
+/** Under an alias, an entry may have led to another framework. */
+export const frameworkAt = ({ frameworks }: Page, entry: string): Framework =>
+  frameworks.find((framework) => framework.entry === entry) ?? frameworks[0];

@@ -1,9 +1,10 @@
-// React 18 and 19, in their development builds.
-import type { Framework, Mounted } from ".";
+// React 18 and 19.
+import type { Framework, Mounted, Peer } from ".";
 import { define } from "../kit";
 import type { Render } from "../names/state";
 import type { Page } from "../page";
 import { membersOf } from "./fields";
+import { type Dependency, leaveMark, markedRender } from "./react-production";
 
 interface Fiber {
   type: { name?: string; displayName?: string } | string | null;
@@ -13,6 +14,8 @@ interface Fiber {
   alternate: Fiber | null;
   memoizedState: unknown;
   memoizedProps: object;
+  return: Fiber | null;
+  dependencies: { firstContext: Dependency | null } | null;
   _debugOwner?: Fiber | null;
 }
 
@@ -54,11 +57,12 @@ function isRoutersDefault(boundary: Catcher | undefined): boolean {
   const isTanStacks = boundary !== undefined && "getResetKey" in boundary.props;
   return isTanStacks
     ? (errorComponent?.name ?? "ErrorComponent") === "ErrorComponent"
-    : component?.type?.name === "DefaultErrorComponent";
+    : // In a production build only its words tell it from the app's own.
+      String(component?.type).includes("Unexpected Application Error!");
 }
 
-export function adaptReact(page: Page, client: Client, id: string): Omit<Framework, "entry"> {
-  const react = page.modules.require<React>("react", id);
+export function adaptReact(page: Page, client: Client, peer: Peer): Omit<Framework, "entry"> {
+  const react = peer<React>("react");
   const [roots, keys] = [new Set<Root>(), new WeakMap<Fiber, object>()];
 
   class Boundary extends react.Component {
@@ -100,6 +104,7 @@ export function adaptReact(page: Page, client: Client, id: string): Omit<Framewo
 
   /** A component has two fibers by turns. The other's render counts if this one was only copied from it. */
   function renderOf(fiber: Fiber): Render | undefined {
+    if (page.built) return markedRender(page, fiber.dependencies?.firstContext ?? null);
     const { alternate } = fiber;
     const [own, other] = [page.state.renders.get(fiber), alternate ? page.state.renders.get(alternate) : undefined];
     const isCopy = other && other.order > (own?.order ?? 0) && alternate?.memoizedState === fiber.memoizedState;
@@ -116,7 +121,7 @@ export function adaptReact(page: Page, client: Client, id: string): Omit<Framewo
           keys.set(fiber, key);
           found.push({
             key,
-            name: type.displayName ?? type.name,
+            name: type.displayName ?? (isClass ? page.modules.bundled?.nameOf(type) : undefined) ?? type.name,
             render,
             bindings: isClass ? membersOf(stateNode ?? {}) : [],
           });
@@ -135,7 +140,9 @@ export function adaptReact(page: Page, client: Client, id: string): Omit<Framewo
     changesInPlace: false,
     rendering() {
       // To find a component's line for a warning, React calls it with no hooks. That is not a render.
-      if (!(modern?.H ?? older?.ReactCurrentDispatcher.current)) return undefined;
+      const dispatcher = modern?.H ?? older?.ReactCurrentDispatcher.current;
+      if (!dispatcher) return undefined;
+      if (page.built) return leaveMark(dispatcher);
       return modern?.A?.getOwner?.() ?? older?.ReactCurrentOwner.current ?? undefined;
     },
     components: () => [...roots].flatMap((root) => collect(root._internalRoot?.current ?? null, [])),
@@ -143,7 +150,10 @@ export function adaptReact(page: Page, client: Client, id: string): Omit<Framewo
       const held = (prefix: string): unknown =>
         Reflect.get(element, Object.keys(element).find((key) => key.startsWith(prefix)) ?? "");
       const origins = [held("__reactProps$") as object | undefined];
-      for (let owner = (held("__reactFiber$") as Fiber | undefined)?._debugOwner; owner; owner = owner._debugOwner)
+      // A production build does not say what made an element, so the components right around it stand for that.
+      const ownerOf = (fiber?: Fiber): Fiber | null | undefined =>
+        page.built ? (typeof fiber?.return?.type === "string" ? null : fiber?.return) : fiber?._debugOwner;
+      for (let owner = ownerOf(held("__reactFiber$") as Fiber | undefined); owner; owner = ownerOf(owner))
         origins.push(owner.memoizedProps);
       return origins.filter((props) => typeof props === "object" && props !== null);
     },

@@ -1,5 +1,6 @@
 // Solid, whose components run once and leave no tree behind.
-import type { Framework } from ".";
+import type { Framework, Peer } from ".";
+import { accessorNames } from "../names/values";
 import type { Page } from "../page";
 
 type Dispose = () => void;
@@ -11,12 +12,14 @@ interface Web {
 interface Solid {
   ErrorBoundary: unknown;
   createComponent(component: unknown, props: object): unknown;
+  createSignal(): [() => unknown];
   getOwner(): object | null;
   onCleanup(callback: () => void): void;
 }
 
-export function adaptSolid(page: Page, web: Web, id: string): Omit<Framework, "entry"> {
-  const solid = page.modules.require<Solid>("solid-js", id);
+export function adaptSolid(page: Page, web: Web, peer: Peer): Omit<Framework, "entry"> {
+  const solid = peer<Solid>("solid-js");
+  accessorNames.add(solid.createSignal()[0].name);
   const [disposers, mounted] = [new Set<Dispose>(), new Set<object>()];
   /** Outside Solid's development build, several components share an owner. */
   const latest = new WeakMap<object, object>();

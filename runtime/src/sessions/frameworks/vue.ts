@@ -1,4 +1,4 @@
-// Vue 3, in its development build.
+// Vue 3.
 import type { Framework, Mounted } from ".";
 import { BindingKind } from "../../loader/bindings";
 import { define } from "../kit";
@@ -6,6 +6,7 @@ import type { Page } from "../page";
 import { fieldsOf } from "./fields";
 
 interface VNode {
+  el: Node | null;
   props: object | null;
   children: unknown;
   component: Component | null;
@@ -47,7 +48,8 @@ export function adaptVue(page: Page, vue: Vue): Omit<Framework, "entry"> {
       apps.add(app);
       // An app that sets a handler of its own replaces this one, and has then dealt with its errors.
       app.config.errorHandler = (error, _, info) => {
-        if (/event handler|watcher callback/.test(info)) return page.uncaught(error, false);
+        // A production build gives only the number of each kind.
+        if (/event handler|watcher callback|runtime-[356]$/.test(info)) return page.uncaught(error, false);
         const text = page.tab.conceal(error);
         page.soon("showing an error", () => unmount(app) !== false && app._container?.replaceChildren(text));
       };
@@ -70,9 +72,24 @@ export function adaptVue(page: Page, vue: Vue): Omit<Framework, "entry"> {
       ...fieldsOf(proxy, BindingKind.Derived, Object.keys(type.computed ?? {})),
       ...fieldsOf(proxy, BindingKind.Plain, Object.keys(type.methods ?? {})),
     ];
-    const name = type.name ?? type.__name ?? /([^/]+)\.vue$/.exec(type.__file ?? "")?.[1];
+    const name =
+      type.name ?? type.__name ?? page.modules.bundled?.nameOf(type) ?? /([^/]+)\.vue$/.exec(type.__file ?? "")?.[1];
     found.push({ key: component, name, render: page.state.renders.get(component), bindings });
     return collect(component.subTree, found);
+  }
+
+  /** A production build leaves nothing on an element that leads back to its node. */
+  function makerOf(element: Element): [VNode?, Component?] {
+    const pending = [...apps].map((app): [unknown, Component?] => [app._container?._vnode]);
+    for (const [vnode, owner] of pending) {
+      if (typeof vnode !== "object" || vnode === null) continue;
+      const { component, children, suspense, el } = vnode as VNode;
+      if (component) pending.push([component.subTree, component]);
+      else if (suspense) pending.push([suspense.activeBranch, owner]);
+      else if (el === element) return [vnode as VNode, owner];
+      else if (Array.isArray(children)) for (const child of children) pending.push([child, owner]);
+    }
+    return [];
   }
 
   return {
@@ -80,10 +97,8 @@ export function adaptVue(page: Page, vue: Vue): Omit<Framework, "entry"> {
     rendering: () => vue.getCurrentInstance() ?? undefined,
     components: () => [...apps].flatMap((app) => collect(app._container?._vnode, [])),
     origins(element) {
-      const { __vnode: own, __vueParentComponent: parent } = element as {
-        __vnode?: VNode;
-        __vueParentComponent?: Component;
-      };
+      const { __vnode, __vueParentComponent } = element as { __vnode?: VNode; __vueParentComponent?: Component };
+      const [own, parent] = page.built ? makerOf(element) : [__vnode, __vueParentComponent];
       const vnodes = own ? [own] : [];
       for (let owner = parent ?? null; owner; owner = owner.parent) vnodes.push(owner.vnode);
       return vnodes.map((vnode) => vnode.props ?? vnode);

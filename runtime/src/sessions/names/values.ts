@@ -5,9 +5,13 @@ const DEPTH_LIMIT = 12;
 
 type Holder = { __v_isRef?: boolean; value?: unknown; brand?: symbol; peek(): unknown };
 
+/** What the function behind Solid's signals is called, from source and in each build that has been run. */
+export const accessorNames = new Set(["bound readSignal"]);
+
 /** Solid's signals and memos are one bound function, and its resources have a state. */
 const isAccessor = (value: unknown): value is () => unknown =>
-  typeof value === "function" && (value.name === "bound readSignal" || ("loading" in value && "latest" in value));
+  typeof value === "function" &&
+  ((accessorNames.has(value.name) && value.length === 0) || ("loading" in value && "latest" in value));
 
 export const isHandler = (value: unknown): value is (...values: unknown[]) => unknown =>
   typeof value === "function" && !isAccessor(value);

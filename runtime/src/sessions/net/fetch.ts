@@ -29,7 +29,8 @@ export async function exchange(tab: Tab, request: Request, signal = request.sign
     headers.set("sec-fetch-site", isOwn ? "same-origin" : "cross-site");
     if (tab.page && isOwn) headers.set("referer", tab.page.window.location.href);
     const hop = new Request(url, { method, headers, body, signal, redirect: "manual" });
-    const response = await tab.stage.server.send(hop, tab, hasCookies ? tab.who : null);
+    const send = (): Promise<Response> => tab.stage.server.send(hop, tab, hasCookies ? tab.who : null);
+    const response = await (tab.twin?.recording.record(hop, body, send) ?? send());
     if (hasCookies)
       for (const line of response.headers.getSetCookie()) tab.cookies.setCookieSync(line, url, { ignoreError: true });
     const location = REDIRECTS.has(response.status) && response.headers.get("location");

@@ -3,11 +3,13 @@
 //! Nothing here writes a line number, so a comment or a blank line leaves the code as it was.
 
 mod bindings;
+mod built;
 mod operations;
 mod wiring;
 
 use rustc_hash::FxHashMap;
 
+pub use self::built::mark_for_build;
 pub(super) use self::operations::operations;
 use super::Tree;
 use super::rewrite::Rewritten;
