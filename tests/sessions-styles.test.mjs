@@ -75,3 +75,17 @@ test("a stylesheet that cannot be built fails the tests that need it, at its lin
   });
   failsWith(app, { "swallows it": [/Undefined variable/, /broken\.scss:2/] }, 1);
 });
+
+test("Jest's mapper keeps no plain CSS from a session, and what it does stub is not measured", (t) => {
+  const app = site(t, {
+    "jest.config.js": `export default { moduleNameMapper: { "\\\\.s?css$": "<rootDir>/stub.js" } };`,
+    "stub.js": "",
+    "plain.css": "p { width: 30px }",
+    "Plain.jsx": `import "./plain.css"; export const Plain = () => <p />;`,
+    "Sassy.jsx": `import "./sassy.scss"; export const Sassy = () => <p />;`,
+    "views.test.js": `${API} import { Plain } from "./Plain"; import { Sassy } from "./Sassy";
+      test("plain", async () => equal((await app(Plain)).box("p").width, 30));
+      test("stubbed", async () => assert((await app(Sassy)).fits()));`,
+  });
+  failsWith(app, { stubbed: /replaces \.\/sassy\.scss with a stub/ }, 1);
+});

@@ -167,7 +167,13 @@ impl Resolvers {
             .aliases
             .iter()
             .filter(|_| rules.page || (is_aliased && !external))
-            .find_map(|alias| alias.apply(specifier));
+            .filter_map(|alias| alias.apply(specifier))
+            // Jest's mapper stubs stylesheets out, and a session wants them. A CSS module's stub gives its names.
+            .find(|targets| {
+                !(rules.page && is_plain_css(specifier))
+                    || targets.iter().any(|it| is_plain_css(it))
+                    || rules.dialect != Some(Dialect::Jest)
+            });
         let mut outcome = Err(ResolveError::NotFound(specifier.to_owned()));
         for candidate in aliased.unwrap_or_else(|| vec![specifier.to_owned()]) {
             let is_named = |name: &String| {
@@ -237,4 +243,8 @@ pub fn tsconfig_failure(error: ResolveError) -> Failure {
         .at(json.path.to_string_lossy(), json.line as u32, json.column.max(1) as u32),
         other => Failure::new("ConfigError", format!("a tsconfig cannot be read: {other}")),
     }
+}
+
+fn is_plain_css(specifier: &str) -> bool {
+    specifier.ends_with(".css") && !specifier.ends_with(".module.css")
 }

@@ -8,6 +8,7 @@ import type { Built, Task } from "../protocol";
 import { ownFs, reading } from "../world/files";
 import { adapters } from "./build-adapters";
 import { importFile } from "./modules";
+import { packageFolder } from "./packages";
 import { describe, findVite, type Plugin } from "./vite-plugins";
 import { Witness } from "./witness";
 
@@ -43,6 +44,8 @@ const EXTENSIONS = [".mjs", ".js", ".mts", ".ts", ".jsx", ".tsx", ".json"];
 
 export async function build({ request, config, root, folder }: Task & { kind: "build" }): Promise<Built> {
   process.env.NODE_ENV = "production";
+  if (!packageFolder(root, "vitest", "vite"))
+    throw errorOf({ message: "a production build needs Vite", hint: "run `npm install --save-dev vite`" });
   const vite = (await importFile(findVite(root))) as { build(config: object): Promise<{ output: Output[] }> };
   const witness = new Witness(root);
   const input = "code" in request.entry ? ENTRY : join(root, request.entry.page);

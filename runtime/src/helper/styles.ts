@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import type { BuiltSheet, ConfigSource } from "../protocol";
+import { STYLESHEET } from "../stylesheet";
 import { seen } from "../world/seen";
 import { importFile, mergeConfig } from "./modules";
 import { packageFolder } from "./packages";
@@ -13,7 +14,6 @@ import { Witness } from "./witness";
 const FOR_BROWSERS = /^vite:(import-analysis|client-inject|css-analysis)$/;
 /** What Vite's server makes of a stylesheet: its text, and then the exports of a CSS module. */
 const SERVED = /^const __vite__css = ("[^\n]*")\n__vite__updateStyle.*\n([^]*)\nimport\.meta\.hot\.prune/m;
-const STYLESHEET = /\.(css|less|sass|scss|styl|stylus|pcss|postcss|sss)$/;
 
 export class Stylist {
   private revision?: number;

@@ -6,7 +6,9 @@ import type { How } from "../protocol";
 import { Bundled } from "./compiled/bundled";
 import { adapt, adaptFramework } from "./frameworks";
 import { kit } from "./kit";
+import { URL } from "./node-classes";
 import type { Page } from "./page";
+import { ORIGIN } from "./tab";
 
 type Exports = Record<string, unknown>;
 
@@ -68,7 +70,12 @@ export class Modules {
       isMocked: (handle: number) => Boolean(page.tab.stage.unit.mocks.declared.size && this.mockOf(handle)),
       asNode: registry.host.asNode,
       asBabel: registry.host.asBabel,
-      extendMeta(meta: { env?: object }): void {
+      extendMeta(meta: { env?: object }, { id }: Code): void {
+        const { built } = page;
+        if (built && id.startsWith(`${built.folder}/`)) {
+          const url = new URL(built.base + id.slice(built.folder.length + 1), ORIGIN).href;
+          Object.assign(meta, { url, resolve: (specifier: string) => new URL(specifier, url).href });
+        }
         meta.env &&= new Proxy(meta.env, { get: (env, name) => name !== "SSR" && Reflect.get(env, name) });
       },
     };
@@ -110,6 +117,7 @@ export class Modules {
     if (specifier === "msw/node") return finished(INERT, false);
     const mock = this.page.tab.stage.unit.mocks.declared.size > 0 && this.mocked(target, specifier, importer, how);
     if (mock) return mock;
+    if (typeof target === "number") this.page.sheets.noteImport(specifier, target);
     if (typeof target === "number" && !this.adapted.has(target)) {
       this.adapted.add(target);
       adaptFramework(this.page, specifier, target);

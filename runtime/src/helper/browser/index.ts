@@ -1,7 +1,5 @@
 // Chromium, for one worker under `--served`. Each order is answered when its work is done, or sooner if the browser
 // has made requests, which only the worker can answer.
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Browser } from "playwright-core";
 import type { Order, Report, Work } from "../../browser/orders";
@@ -9,39 +7,28 @@ import { requireFrom } from "../packages";
 import { Loopback } from "./loopback";
 import { BrowserTab } from "./tab";
 
-const FAMILIES = { Sans: "sans-serif sans system-ui", Serif: "serif", Mono: "monospace" };
+const FONTS = join(__dirname, "../../crates/layout/fonts/fonts.conf");
 
-let started: Promise<{ browser: Browser; loopback: Loopback; folder: string }> | undefined;
+let started: Promise<{ browser: Browser; loopback: Loopback }> | undefined;
 const tabs = new Map<number, BrowserTab>();
 let underWay: Promise<unknown> = Promise.resolve();
 
-/** Generic families mean the fonts that the layout engine has, so that boxes can be compared. */
-function fontConfiguration(): string {
-  const aliases = Object.entries(FAMILIES).flatMap(([face, names]) =>
-    names
-      .split(" ")
-      .map(
-        (name) =>
-          `<alias binding="strong"><family>${name}</family><prefer><family>Liberation ${face}</family></prefer></alias>`,
-      ),
-  );
-  const own = join(__dirname, "../../crates/layout/fonts").replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-  const system = '<include ignore_missing="yes">/etc/fonts/fonts.conf</include>';
-  return `<fontconfig><dir>${own}</dir>${aliases.join("")}${system}</fontconfig>`;
-}
-
 async function start(program: string): NonNullable<typeof started> {
   const { chromium } = requireFrom(__dirname)("playwright-core") as typeof import("playwright-core");
-  const [loopback, folder] = [await Loopback.listen(), mkdtempSync(join(tmpdir(), "greenroom-browser-"))];
-  writeFileSync(join(folder, "fonts.conf"), fontConfiguration());
+  const loopback = await Loopback.listen();
   // The app keeps the address that it has in a session, and no other name leads anywhere.
   const rules = `MAP localhost:3000 127.0.0.1:${loopback.port}, MAP * ~NOTFOUND`;
   const browser = await chromium.launch({
     executablePath: program,
-    args: [`--host-resolver-rules=${rules}`, "--no-proxy-server", "--font-render-hinting=none"],
-    env: { ...process.env, FONTCONFIG_FILE: join(folder, "fonts.conf") },
+    args: [
+      `--host-resolver-rules=${rules}`,
+      "--no-proxy-server",
+      "--font-render-hinting=none",
+      "--enable-font-subpixel-positioning",
+    ],
+    env: { ...process.env, FONTCONFIG_FILE: FONTS },
   });
-  return { browser, loopback, folder };
+  return { browser, loopback };
 }
 
 async function perform(id: number, work: Work): Promise<unknown> {
@@ -49,11 +36,7 @@ async function perform(id: number, work: Work): Promise<unknown> {
     const { browser, loopback } = await (started ??= start(work.program));
     return void tabs.set(id, await BrowserTab.open(browser, loopback, work));
   }
-  if (work.kind === "quit") {
-    const running = await started?.catch(() => undefined);
-    await running?.browser.close();
-    return running && rmSync(running.folder, { recursive: true, force: true });
-  }
+  if (work.kind === "quit") return (await started)?.browser.close();
   const tab = tabs.get(id) as BrowserTab;
   if (work.kind === "close") tabs.delete(id);
   return work.kind === "follow" ? tab.follow(work) : work.kind === "ask" ? tab.ask(work) : tab[work.kind]();

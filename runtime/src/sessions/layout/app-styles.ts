@@ -1,6 +1,7 @@
 // The styles that every page of an app has, for a component that is opened alone: those that `index.html` names,
 // and those that its scripts import directly. None of those scripts runs.
 import { join } from "node:path";
+import { STYLESHEET } from "../../stylesheet";
 import { kit, readFile } from "../kit";
 import { URL } from "../node-classes";
 import type { Page } from "../page";
@@ -15,7 +16,6 @@ export interface AppStyles {
   after: Named[];
 }
 
-const GLOBAL_SHEET = /(?<!\.module)\.(css|less|sass|scss|styl|stylus|pcss|postcss|sss)$/;
 let parsed: { html: string; parts: (Named | { script: string })[] } | undefined;
 
 export const isStylesheetLink = (link: Element): boolean =>
@@ -65,7 +65,7 @@ export function appStyles(page: Page): AppStyles {
     if (!("script" in part)) styles.before.push(part);
     else {
       for (const id of importsOf(page, part.script)) {
-        if (GLOBAL_SHEET.test(id)) side.push({ id });
+        if (STYLESHEET.test(id) && !id.includes(".module.")) side.push({ id });
         else if (id.startsWith("/") && !id.includes("/node_modules/")) side = styles.after;
       }
     }

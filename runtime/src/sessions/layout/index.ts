@@ -61,7 +61,12 @@ export class Layout {
   /** The app and its queries go on as in a browser that is offline. But what a test measures there is no evidence. */
   requireAllSheets(): void {
     this.update();
-    const [foreign] = this.page.sheets.foreign;
+    const {
+      foreign: [foreign],
+      stubbed,
+    } = this.page.sheets;
+    const hint = "leave it out of `moduleNameMapper`; greenroom gives other tests an empty stylesheet by itself";
+    if (stubbed) throw refusal(`the configuration replaces ${stubbed} with a stub`, "a page without its styles", hint);
     if (foreign) throw refusal(`the page uses the stylesheet ${foreign}`, "what another host serves", OWN_FILES);
   }
 

@@ -13,8 +13,9 @@ export interface ProjectFile {
 
 /** The file that a static host would serve at an address of the app's. */
 export function fileAt({ modules, tab, built }: Page, address: string): ProjectFile | undefined {
-  const { origin, pathname } = new URL(address);
-  if (origin !== ORIGIN) return undefined;
+  const { origin, pathname, protocol } = new URL(address);
+  // From source, `new URL("./logo.png", import.meta.url)` names a file.
+  if (origin !== ORIGIN && protocol !== "file:") return undefined;
   try {
     const whole = decodeURIComponent(pathname);
     const specifier = built && whole.startsWith(built.base) ? whole.slice(built.base.length - 1) : whole;

@@ -6,6 +6,7 @@ import { Request, URL } from "../node-classes";
 import type { Page } from "../page";
 import { ORIGIN } from "../tab";
 import { appStyles, type AppStyles, isStylesheetLink, type Named } from "./app-styles";
+import { STYLESHEET } from "../../stylesheet";
 import { cssom, textOfElement, textOfSheet } from "./cssom";
 import { type Inner, innerOf, outerOf } from "./nodes";
 import { fileAt, offTheClock } from "./resources";
@@ -22,6 +23,8 @@ export class Sheets {
   readonly fetched = new Map<string, Buffer>();
   /** The addresses of the page's stylesheets on other hosts, which a session does without. */
   readonly foreign = new Set<string>();
+  /** A stylesheet that the configuration has replaced with a stub. */
+  stubbed?: string;
   /** The requests for links, which the page's scripts wait for. */
   readonly loading: Promise<void>[] = [];
   /** The list as the engine last heard it. */
@@ -51,6 +54,11 @@ export class Sheets {
       id,
       this.bundleAfter === undefined && head ? innerOf(head).lastChild : (this.bundleAfter ?? null),
     );
+  }
+
+  noteImport(specifier: string, target: number): void {
+    if (STYLESHEET.test(specifier) && !STYLESHEET.test((kit.compile(target) as { id?: string }).id ?? specifier))
+      this.stubbed ??= specifier;
   }
 
   noteAttribute(name: string, value: string): void {

@@ -12,18 +12,21 @@ let opened = 0;
 function findChromium(): string {
   const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
   const paths = PROGRAMS.flatMap((name) => folders.map((folder) => join(folder, name)));
-  const program = paths.find((path) => kit.ownFs.statSync(path, { throwIfNoEntry: false })?.isFile());
+  const program = paths.find((path) => {
+    // Another version of the browser may give another verdict, and so may there being none.
+    kit.reading("metadata", path);
+    return kit.ownFs.statSync(path, { throwIfNoEntry: false })?.isFile();
+  });
   const hint = `install it, so that one of these is there: ${PROGRAMS.join(", ")}`;
   if (!program) throw errorOf({ message: "--served needs Chromium, and there is none on PATH", hint });
-  // Another version of the browser may give another verdict.
-  kit.reading("metadata", program);
   return program;
 }
 
 export class BrowserLine {
   private readonly tab = ++opened;
 
-  constructor({ size }: Tab) {
+  constructor(private readonly owner: Tab) {
+    const { size } = owner;
     const { timeZone, locale } = new Intl.DateTimeFormat().resolvedOptions();
     const [width, height] = [size.width, size.height].map(Math.round);
     this.send({ kind: "open", program: findChromium(), width, height, timeZone, locale });
@@ -33,6 +36,8 @@ export class BrowserLine {
     const order: Order = { tab: this.tab, work, replies };
     const answer = offTheClock(() => kit.ask<Answer<Report>>({ kind: "browse", order: order as unknown as JsonValue }));
     if ("value" in answer) return answer.value;
+    // A browser that died or never settled may do better next time, so the result is not kept.
+    this.owner.stage.unit.timedOut = true;
     throw errorOf({ name: "BrowserError", message: `in the browser, ${answer.failure.message}` });
   }
 
