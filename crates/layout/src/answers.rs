@@ -213,7 +213,13 @@ fn geometry(scene: Scene, question: &Question) -> Answer {
         }
         Question::ElementsAt(x, y) => {
             let nodes = scene.elements_at(Point::new(x.into(), y.into()));
-            nodes.iter().try_for_each(|&node| placed(scene, node).map(drop))?;
+            for &node in &nodes {
+                let boxes = placed(scene, node)?.into_iter().flat_map(|id| scene.tree().ancestors(id));
+                if let Some(id) = boxes.into_iter().find(|&id| scene.page.has_unknown_clip_path(id)) {
+                    let (node, what) = (scene.tree()[id].element, "clip paths other than basic shapes".into());
+                    return Err(NotModelled { node, property: "clip-path".into(), what });
+                }
+            }
             Finding::Nodes(nodes)
         }
         Question::Overflow => {

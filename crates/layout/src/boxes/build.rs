@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use greenroom_protocol::{ElementState, NodeId};
 use rustc_hash::FxHashMap;
+use style::computed_value_flags::ComputedValueFlags;
 use style::context::QuirksMode;
 use style::values::computed::Overflow;
 use style::values::specified::box_::{DisplayInside, DisplayOutside};
@@ -17,6 +18,9 @@ use crate::dom::{Data, Dom, Element, number_in};
 use crate::doubt::{Doubts, Guess, Scenario, huge, spread};
 use crate::resources::Resources;
 use crate::text::{Font, Fonts};
+
+/// Taffy has no more rows than this.
+const GRID_LIMIT: usize = 10_000;
 
 pub struct Builder<'a> {
     pub(super) dom: &'a Dom,
@@ -46,6 +50,7 @@ impl<'a> Builder<'a> {
             by_node: vec![None; dom.len()],
             viewport: Size { width: viewport.width, height: viewport.height },
             is_quirky: dom.quirks == QuirksMode::Quirks,
+            is_rtl: dom.body().or(dom.root()).and_then(|node| styles.of(dom, node)).is_some_and(|it| it.is_rtl()),
             doubts: Doubts::new(scenario),
         };
         let (counters, resolved) = Default::default();
@@ -97,6 +102,7 @@ impl<'a> Builder<'a> {
             level,
             role: Role::Plain,
             is_fieldset: false,
+            holds_block: false,
             style: style.clone(),
             font,
             sizing: style.sizing,
@@ -130,7 +136,13 @@ impl<'a> Builder<'a> {
 
     /// The box that a style asks for. Nothing where it asks for none, or may do so and the least is guessed.
     pub(super) fn styled(&mut self, element: NodeId, style: &Arc<Style>) -> Option<BoxId> {
-        let unknown = style.unmodelled.as_ref().map(|it| self.doubt(element, it.extent, &it.property, it.what));
+        let mut unknown = style.unmodelled.as_ref().map(|it| self.doubt(element, it.extent, &it.property, it.what));
+        let measures_font =
+            ComputedValueFlags::DEPENDS_ON_SELF_FONT_METRICS | ComputedValueFlags::DEPENDS_ON_INHERITED_FONT_METRICS;
+        if style.flags.intersects(measures_font) && self.font(element, style).is_substitute {
+            unknown =
+                Some(self.doubt(element, Extent::Whole, "font-family", "`ch` and `ex` in fonts from another host"));
+        }
         let guess = unknown.filter(|it| it.extent == Extent::Whole).map_or(Guess::Plain, |it| it.guess);
         let display = style.clone_display();
         let may_appear =
@@ -227,6 +239,10 @@ impl<'a> Builder<'a> {
             }
         }
         self.adopt(id, children);
+        if self.tree[id].kind == Kind::Grid && self.tree[id].children.len() > GRID_LIMIT {
+            self.tree[id].unknown =
+                Some(self.doubt(node, Extent::Columns, "display", "grids of more than 10,000 items"));
+        }
     }
 
     pub(super) fn contents(&mut self, node: NodeId, element: &Element, style: &Arc<Style>, boxes: &mut Vec<BoxId>) {

@@ -29,6 +29,8 @@ pub struct Tree {
     by_node: Vec<Option<BoxId>>,
     pub viewport: Size<f32>,
     pub is_quirky: bool,
+    /// Whether the page starts at the right, which its body decides.
+    pub is_rtl: bool,
     pub doubts: Doubts,
 }
 
@@ -105,6 +107,8 @@ pub struct LayoutBox {
     pub level: Level,
     pub role: Role,
     pub is_fieldset: bool,
+    /// Whether it is an inline box with a block inside it.
+    pub holds_block: bool,
     pub style: Arc<Style>,
     pub font: Arc<Font>,
     pub sizing: Sizing,

@@ -18,6 +18,7 @@ const fn inherited(name: &'static str, initial: &'static str) -> Foreign {
 
 pub const PROPERTIES: &[Foreign] = &[
     inherited("accent-color", "auto"),
+    own("contain-intrinsic-size", "none"),
     own("content-visibility", "visible"),
     own("counter-set", "none"),
     own("field-sizing", "fixed"),
@@ -63,6 +64,22 @@ pub const MEDIA_FEATURES: &[(&str, &str, bool)] = &[
     ("-webkit-transform-3d", "1", true),
 ];
 
+/// How the names begin of pseudo-classes and pseudo-elements that have no bearing on any box here.
+const NEVER_MATCHING: [&str; 12] = [
+    "-webkit-",
+    "active-view-transition",
+    "checkmark",
+    "cue",
+    "grammar-error",
+    "highlight",
+    "host-context",
+    "picker",
+    "picture-in-picture",
+    "spelling-error",
+    "target-text",
+    "view-transition",
+];
+
 /// What to write for a pseudo-class or pseudo-element, given with its colons, that would make Stylo drop its rule.
 pub fn selector_for(pseudo: &str) -> Option<&'static str> {
     Some(match pseudo {
@@ -73,8 +90,8 @@ pub fn selector_for(pseudo: &str) -> Option<&'static str> {
         "::-webkit-slider-runnable-track" => "::slider-track",
         // Chromium has no `::slider-fill`, so it is free to stand for the fields of a date.
         "::-webkit-datetime-edit-fields-wrapper" => "::slider-fill",
-        "::cue" | "::grammar-error" | "::spelling-error" | "::target-text" | ":picture-in-picture" => ":not(*)",
-        _ if pseudo.trim_start_matches(':').starts_with("-webkit-") => ":not(*)",
+
+        _ if NEVER_MATCHING.iter().any(|start| pseudo.trim_start_matches(':').starts_with(start)) => ":not(*)",
         _ => return None,
     })
 }

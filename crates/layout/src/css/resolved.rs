@@ -25,12 +25,33 @@ pub fn longhands_of<'a>(name: &'a str, style: &Style) -> Vec<&'a str> {
     }
 }
 
+/// Chromium keeps the alpha of an `rgba()` in 8 bits, and prints the shortest decimal that gives those.
+fn with_coarse_alphas(text: &str) -> String {
+    let coarse = |piece: &str| {
+        let (before, alpha) = piece.strip_suffix(')')?.rsplit_once(", ").filter(|it| it.0.contains("rgba("))?;
+        let byte = (alpha.parse::<f64>().ok()? * 255.0).round();
+        let [short, long] = [100.0, 1000.0].map(|scale| (byte / 255.0 * scale).round() / scale);
+        Some(format!("{before}, {})", if (short * 255.0).round() == byte { short } else { long }))
+    };
+    text.split_inclusive(')').map(|piece| coarse(piece).unwrap_or_else(|| piece.into())).collect()
+}
+
 impl Style {
     /// Empty for a name that is no property.
     pub fn text_of(&self, name: &str) -> String {
+        let text = self.as_stylo_spells(name);
+        if name.starts_with("--") { text } else { with_coarse_alphas(&text) }
+    }
+
+    fn as_stylo_spells(&self, name: &str) -> String {
         match (name, PropertyId::parse_enabled_for_all_content(name)) {
             ("display", _) if self.is_legacy_box() && self.line_clamp().is_none() => "-webkit-box".into(),
             ("text-align", _) => self.longhand(LonghandId::TextAlign).replace("-moz-", "-webkit-"),
+            ("min-width" | "min-height", Ok(id))
+                if !self.is_item && id.longhand_id().is_some_and(|id| self.longhand(id) == "auto") =>
+            {
+                "0px".into()
+            }
             ("text-wrap", _) if self.balances => self.text_of("text-wrap-style"),
             ("text-wrap", _) => self.text_of("text-wrap-mode"),
             ("word-spacing" | "letter-spacing", Ok(id))

@@ -76,6 +76,31 @@ fn rule_start(text: &str, output: &mut String) -> Option<&'static str> {
 /// Stands for `::first-line` and `::first-letter`, and matches the element that they are part of.
 const FIRST_PART: &str = ":where(:not(greenroom-first))";
 
+/// Outside SVG, these all mean `auto`.
+const SVG_POINTER_EVENTS: [&str; 6] = ["all", "bounding-box", "fill", "painted", "stroke", "visible"];
+
+fn mark_unknown(name: &str, condition: &str, output: &mut String) {
+    let name = if name.starts_with("--") { name.to_owned() } else { name.to_ascii_lowercase() };
+    output.push_str(&format!("{PREFIX}{CONDITIONAL}:1;{PREFIX}{CONDITIONAL}-{name}:{condition}"));
+}
+
+/// Nothing unless the value has container query units.
+fn with_viewport_units(value: &str) -> Option<String> {
+    let is_unit = |(at, _): (usize, &str)| value[..at].ends_with(|it: char| it.is_ascii_digit());
+    (value.match_indices("cq").any(is_unit) && !value.contains(['"', '\'']) && !value.contains("url("))
+        .then(|| value.replace("cq", "v"))
+}
+
+/// Whether Chromium takes this value and Stylo does not.
+fn is_unparsed(name: &str, value: &str) -> bool {
+    let word = value.trim();
+    match name {
+        "background-clip" => word.starts_with("text"),
+        "font" => ["caption", "icon", "menu", "message-box", "small-caption", "status-bar"].contains(&word),
+        _ => ["anchor-center", "base-select", "calc-size(", "if("].iter().any(|it| word.starts_with(it)),
+    }
+}
+
 fn declaration(text: &str, condition: Option<&str>, output: &mut String) {
     let Some((name, value)) = text.split_once(':').filter(|_| !text.starts_with('@')) else {
         return output.push_str(text);
@@ -84,8 +109,17 @@ fn declaration(text: &str, condition: Option<&str>, output: &mut String) {
     let is = |other: &str| name.eq_ignore_ascii_case(other);
     let importance = value.find('!').map_or("", |at| &value[at..]);
     if let Some(condition) = condition {
-        let name = if name.starts_with("--") { name.to_owned() } else { name.to_ascii_lowercase() };
-        output.push_str(&format!("{PREFIX}{CONDITIONAL}:1;{PREFIX}{CONDITIONAL}-{name}:{condition}"));
+        mark_unknown(name, condition, output);
+    } else if let Some(value) = with_viewport_units(value) {
+        // That is what they mean where there is no container.
+        output.extend([name, ":", &value, ";"]);
+        mark_unknown(name, "container", output);
+    } else if is_unparsed(name, value) {
+        mark_unknown(name, "value", output);
+    } else if is("pointer-events") && SVG_POINTER_EVENTS.iter().any(|it| value.trim_start().starts_with(it)) {
+        output.extend(["pointer-events:auto", importance]);
+    } else if value.contains("-webkit-") && value.contains("-content") {
+        output.push_str(&text.replace("-webkit-", ""));
     } else if PROPERTIES.iter().any(|it| is(it.name)) {
         output.extend([PREFIX, &name.to_ascii_lowercase(), ":", value]);
     } else if is("display") && value.contains("-webkit-") && value.contains("-box") {
@@ -132,6 +166,11 @@ fn prelude(parser: &mut Parser, output: &mut String) {
                 match token {
                     Token::SquareBracketBlock => output.push_str(parser.slice_from(start)),
                     Token::ParenthesisBlock => output.extend([text, &feature(parser.slice_from(start), inside), ")"]),
+                    _ if colons > 0
+                        && let Some(selector) = foreign::selector_for(&format!("{}{text}", &output[pseudo..])) =>
+                    {
+                        output.replace_range(pseudo.., selector)
+                    }
                     _ if colons == 1 && text == "dir(" => output.extend(["state(greenroom-", inside.trim(), ")"]),
                     _ => output.extend([text, &inside, ")"]),
                 }

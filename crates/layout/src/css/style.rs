@@ -27,6 +27,8 @@ pub struct Style {
     pub unmodelled: Option<Unmodelled>,
     /// Its values at each keyframe of its endless animations.
     pub frames: Vec<Arc<ComputedValues>>,
+    /// Whether its parent is a flex or grid container.
+    pub is_item: bool,
     pub hyphenates: bool,
     /// Whether `text-wrap` moves words between lines to even them out.
     pub balances: bool,
@@ -58,6 +60,7 @@ impl Style {
             uncertain: Vec::new(),
             unmodelled: None,
             frames: motion.frames,
+            is_item: parent.is_some_and(|parent| parent.clone_display().is_item_container()),
             hyphenates: false,
             balances: false,
             has_foreign,

@@ -1,9 +1,10 @@
 //! Finds what in a style is not modelled, and how far its effect reaches.
 
 use style::computed_value_flags::ComputedValueFlags;
+use style::computed_values::visibility::T as Visibility;
 use style::properties::{LonghandId, PropertyDeclaration, PropertyId};
 use style::values::computed::{GridTemplateComponent, Perspective};
-use style::values::specified::box_::DisplayInside;
+use style::values::specified::box_::{DisplayInside, DisplayOutside};
 use style_traits::ToCss;
 
 use super::foreign::{ANCHORED, CONDITIONAL, PREFIX};
@@ -38,8 +39,6 @@ pub struct Uncertain {
     is_from_parent: bool,
 }
 
-const CONTAINER_QUERIES: &str = "container queries";
-
 pub fn uncertain_properties(style: &Style, animated: &[LonghandId], parent: Option<&Style>) -> Vec<Uncertain> {
     let inherited = parent.iter().flat_map(|parent| &parent.uncertain).filter(|it| it.is_inherited);
     let mut all: Vec<_> = inherited.map(|it| Uncertain { is_from_parent: true, ..it.clone() }).collect();
@@ -50,9 +49,7 @@ pub fn uncertain_properties(style: &Style, animated: &[LonghandId], parent: Opti
     animated.iter().for_each(|id| add(id.name(), id.inherited(), "animations that never end"));
     let contained = ComputedValueFlags::SELF_OR_ANCESTOR_HAS_SIZE_CONTAINER_TYPE;
     let has_container = parent.is_some_and(|parent| parent.flags.contains(contained));
-    if has_container && style.flags.contains(ComputedValueFlags::USES_CONTAINER_UNITS) {
-        add("all", false, "container query units");
-    }
+
     if style.foreign(CONDITIONAL).is_none() {
         return all;
     }
@@ -64,7 +61,8 @@ pub fn uncertain_properties(style: &Style, animated: &[LonghandId], parent: Opti
         let what = match custom.value.to_css_string().as_str() {
             "container" if !has_container => continue,
             "first" => "::first-line and ::first-letter",
-            _ => CONTAINER_QUERIES,
+            "value" => "the value that it has",
+            _ => "container queries and their units",
         };
         match PropertyId::parse_enabled_for_all_content(name).as_ref().map(PropertyId::as_shorthand) {
             Ok(Ok(shorthand)) => shorthand.longhands().for_each(|id| add(id.name(), id.inherited(), what)),
@@ -108,12 +106,19 @@ pub fn find(style: &Style, parent: Option<&Style>) -> Option<Unmodelled> {
         style.get_column().is_multicol() && matches!(inside, DisplayInside::Flow | DisplayInside::FlowRoot);
     let turns_text = style.writing_mode.is_vertical() && !parent.is_some_and(|it| it.writing_mode.is_vertical());
     let is_anchored = style.foreign(ANCHORED).is_some() || !position.position_area.is_none();
+    let is_collapsed = style.clone_visibility() == Visibility::Collapse
+        && style.clone_display().outside() == DisplayOutside::InternalTable;
+    let is_skipped = style.foreign("content-visibility").is_some_and(|it| it == "auto");
+    let is_contained = is_set("contain-intrinsic-size", "none") && !style.get_box().contain.is_empty();
     let is_flexible = style.is_legacy_box() && !is_set("-webkit-box-orient", "horizontal");
     let columns = if style.get_column().column_width.is_auto() { "column-count" } else { "column-width" };
     let checks = [
         (has_columns, Extent::Columns, columns, "multi-column layout"),
         (is_subgrid(&position.grid_template_columns), Extent::Contents, "grid-template-columns", "subgrid"),
         (is_subgrid(&position.grid_template_rows), Extent::Columns, "grid-template-rows", "subgrid"),
+        (is_collapsed, Extent::Whole, "visibility", "collapsed table rows and columns"),
+        (is_skipped, Extent::Columns, "content-visibility", "content that is skipped off screen"),
+        (is_contained, Extent::Columns, "contain-intrinsic-size", "the stand-in size of contained content"),
         (turns_text, Extent::Whole, "writing-mode", "vertical writing modes"),
         (is_flexible, Extent::Contents, "display", "-webkit-box, except to clamp lines"),
         (

@@ -248,7 +248,11 @@ impl Tree {
 
         let is_empty = !line.pieces.iter().any(|it| is_content(it.part) || it.part == Part::Newline || it.width != 0.0);
         let (height, baselines) = if is_empty { (0.0, vec![0.0; groups.0.len()]) } else { groups.settle() };
+        flow.make_room_for_marker((!is_empty).then_some(baselines[0]));
         for Pending { id, mut rect, baseline } in pending {
+            if is_empty {
+                (rect.y, rect.height) = (0.0, 0.0);
+            }
             rect.y += flow.y + baselines[baseline.group] + baseline.offset;
             match &mut self[id] {
                 it if it.is_fragmented() => it.fragments.push(rect),

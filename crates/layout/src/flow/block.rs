@@ -27,6 +27,8 @@ pub struct Flow {
     /// How many more lines `line-clamp` allows, and where the last of them ended.
     pub lines_left: Option<usize>,
     pub clamped_at: Option<f32>,
+    /// How far the marker of a list item reaches above its baseline, until it finds a line.
+    pub marker_height: Option<f32>,
 }
 
 impl Flow {
@@ -37,6 +39,12 @@ impl Flow {
     /// Where content would start now.
     pub fn next_y(&self) -> f32 {
         self.y + self.margins.0 + self.margins.1
+    }
+
+    /// Moves down so that a waiting marker fits above a baseline that is this far below `y`.
+    pub fn make_room_for_marker(&mut self, baseline: Option<f32>) {
+        self.y +=
+            baseline.and_then(|baseline| Some(self.marker_height.take()? - baseline)).unwrap_or_default().max(0.0);
     }
 
     pub fn add_baselines(&mut self, first: Option<f32>, last: Option<f32>) {
@@ -145,6 +153,9 @@ impl Tree {
                     (it.sizing.margins(Some(inside.width)), it.sizing.paddings(Some(inside.width)));
             }
         }
+        if self[id].role == Role::ListItem {
+            flow.marker_height = Some(self[id].font.above(self[id].font.line_height));
+        }
         for (index, run) in content.runs.iter().enumerate() {
             match run {
                 Run::Lines(paragraph) => self.lay_out_lines(id, paragraph, index == 0, inside, flow),
@@ -155,9 +166,12 @@ impl Tree {
                 }
             }
         }
-        if self[id].role == Role::ListItem && !content.runs.iter().any(Run::has_content) {
+        if self[id].role == Role::ListItem && flow.marker_height.take().is_some() {
+            // The marker found no line to sit on, and makes its own.
             self.end_margins(flow);
-            flow.y += self[id].font.line_height;
+            let it = &self[id];
+            flow.y =
+                flow.y.max(if it.is_frame { inside.top } else { it.rect.y + it.edges().top } + it.font.line_height);
         }
     }
 
@@ -227,6 +241,7 @@ impl Tree {
             }
         }
         let (x, laid) = (self.left_in(id, space.width, room), self.lay_out(id, space));
+        flow.make_room_for_marker(laid.first_baseline);
         let it = &mut self[id];
         it.rect = Rect { x, y: flow.y, width: space.width, height: laid.height };
         let last = match it.kind {

@@ -28,6 +28,10 @@ struct Container<'a> {
 /// Items are numbered from 0.
 const CONTAINER: NodeId = NodeId::new(u64::MAX);
 
+pub fn is_row(container: &Style) -> bool {
+    matches!(container.flex_direction, taffy::FlexDirection::Row | taffy::FlexDirection::RowReverse)
+}
+
 impl Tree {
     /// `heights` are those of the content box, as is the height returned.
     pub(super) fn lay_out_items(&mut self, id: BoxId, inside: Inside, heights: Heights) -> Laid {
@@ -37,6 +41,7 @@ impl Tree {
         if heights.max.is_finite() {
             container.style.max_size.height = LengthPercentageAuto::length(heights.max);
         }
+        let height = height.or_else(|| container.column_height().map(|height| heights.clamp(height)));
         let mut output = container.run(
             RunMode::PerformLayout,
             Size { width: Some(inside.width), height },
@@ -106,13 +111,19 @@ impl Tree {
             style.size.width = exact(sizing.size.width).map_or(style.size.width, Dimension::length);
             style.margin =
                 sizing.margin.map(|side| resolve(side, basis.width).map_or(side, LengthPercentageAuto::length));
-            let is_row =
-                matches!(container.flex_direction, taffy::FlexDirection::Row | taffy::FlexDirection::RowReverse);
+            let is_row = is_row(container);
             if is_row && is_percentage(style.flex_basis) {
                 style.flex_basis = resolve(style.flex_basis, basis.width).map_or(style.flex_basis, Dimension::length);
             }
             if is_row && kind == Kind::Replaced && is_percentage(sizing.size.width) && sizing.min.width.is_auto() {
                 style.min_size.width = LengthPercentageAuto::length(0.0);
+            }
+        }
+        // Taffy would shrink an item with a limit of 0 into its own padding.
+        let (least, clips) = (sizing.edges(basis.width).sum_axes(), style.overflow.x.is_scroll_container());
+        for (limit, least) in [(&mut style.min_size.width, least.width), (&mut style.min_size.height, least.height)] {
+            if let Some(own) = resolve(*limit, None).or((clips && is_flex && limit.is_auto()).then_some(0.0)) {
+                *limit = LengthPercentageAuto::length(own.max(if sizing.is_border_box { least } else { 0.0 }));
             }
         }
         if kind == Kind::Table {
@@ -145,7 +156,7 @@ impl<'a> Container<'a> {
         let input = LayoutInput {
             run_mode,
             sizing_mode: SizingMode::InherentSize,
-            axis: if run_mode == RunMode::ComputeSize { RequestedAxis::Horizontal } else { RequestedAxis::Both },
+            axis: if known.width.is_none() { RequestedAxis::Horizontal } else { RequestedAxis::Both },
             known_dimensions: known,
             known_dimensions_are_definite: Size { width: true, height: self.inside.height.is_some() },
             parent_size: known,
@@ -161,6 +172,20 @@ impl<'a> Container<'a> {
         }
     }
 
+    /// A column of items is as tall as they are before they flex. Taffy would let a basis grow to its item's content.
+    fn column_height(&mut self) -> Option<f32> {
+        let has_basis = |item: &(BoxId, Style)| resolve(item.1.flex_basis, None).is_some();
+        if self.basis.is_none() || is_row(&self.style) || !self.items.iter().any(has_basis) {
+            return None;
+        }
+        let flexible = self.items.clone();
+        self.items.iter_mut().for_each(|(_, style)| (style.flex_grow, style.flex_shrink) = (0.0, 0.0));
+        let known = Size { width: Some(self.inside.width), height: None };
+        let height = self.run(RunMode::ComputeSize, known, AvailableSpace::Definite(self.inside.width)).size.height;
+        self.items = flexible;
+        Some(height)
+    }
+
     fn style_of(&self, node: NodeId) -> &Style {
         self.items.get(usize::from(node)).map_or(&self.style, |item| &item.1)
     }
@@ -171,7 +196,8 @@ impl<'a> Container<'a> {
             AvailableSpace::MinContent => 0.0,
             AvailableSpace::MaxContent => f32::INFINITY,
         };
-        let (tree, height) = (&mut *self.tree, input.known_dimensions.height);
+        // The height that Taffy offers a grid item is its row's, which must not feed back into its width.
+        let (tree, height) = (&mut *self.tree, input.known_dimensions.height.filter(|_| self.basis.is_some()));
         let has_only_ratio =
             tree[id].kind == Kind::Replaced && tree[id].natural.width.or(tree[id].natural.height).is_none();
         let available = if has_only_ratio { available.min(basis.width.unwrap_or(available)) } else { available };

@@ -15,6 +15,7 @@ mod widths;
 use std::sync::Arc;
 
 use greenroom_protocol::Rect;
+use style::values::computed::{Contain, ContainerType};
 use style::values::specified::align::AlignFlags;
 use taffy::{Point, Size};
 
@@ -112,7 +113,11 @@ impl LayoutBox {
 
     /// `natural` is the height that its content would give it.
     fn used_height(&self, space: Space, heights: Heights, natural: f32) -> f32 {
+        let style = self.style.get_box();
         let natural = match self.guess_inside() {
+            _ if style.contain.contains(Contain::BLOCK_SIZE) || style.container_type.contains(ContainerType::SIZE) => {
+                self.edges().vertical_axis_sum()
+            }
             Guess::Plain => natural,
             Guess::Least => 0.0,
             Guess::Most => natural + huge(self.element),

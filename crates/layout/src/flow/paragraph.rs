@@ -26,12 +26,6 @@ pub enum Run {
     Block(BoxId, Vec<BoxId>),
 }
 
-impl Run {
-    pub fn has_content(&self) -> bool {
-        !matches!(self, Self::Lines(paragraph) if !paragraph.has_content)
-    }
-}
-
 #[derive(Default)]
 pub struct Paragraph {
     pub pieces: Vec<Piece>,
@@ -188,6 +182,7 @@ impl Tree {
                 (_, Level::Legend) => {}
                 _ => {
                     to.end_paragraph();
+                    to.open.iter().for_each(|&inline| self[inline].holds_block = true);
                     to.runs.push(Run::Block(id, to.open.clone()));
                 }
             }

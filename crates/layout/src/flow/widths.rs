@@ -1,6 +1,5 @@
 //! How wide a box is: what its content needs, what it asks of its parent, and what it gets.
 
-use style::computed_values::flex_direction::T as FlexDirection;
 use style::values::computed::{Contain, ContainerType};
 use taffy::{Dimension, FlexWrap, Size};
 
@@ -152,7 +151,7 @@ impl Tree {
 
     fn flex_widths(&mut self, id: BoxId, height: Option<f32>) -> Widths {
         let style = self[id].style.clone();
-        let is_row = matches!(style.get_position().flex_direction, FlexDirection::Row | FlexDirection::RowReverse);
+        let is_row = super::items::is_row(style.for_taffy());
         let wraps = style.for_taffy().flex_wrap != FlexWrap::NoWrap;
         let items = self.children_where(id, |it| it.level == Level::Block);
         let gaps =

@@ -65,7 +65,8 @@ impl Tree {
         let mut rows = self.row_heights(&grid, &contents);
 
         let top = self.lay_out_captions(table, CaptionSide::Top, space.width, 0.0);
-        let gaps = if rows.is_empty() { 0.0 } else { (rows.len() + 1) as f32 * grid.spacing.height };
+        let spacing = if grid.cells.is_empty() { 0.0 } else { grid.spacing.height };
+        let gaps = (rows.len() + 1) as f32 * spacing;
         let natural = rows.iter().map(|it| it.height).sum::<f32>() + gaps + edges.vertical_axis_sum();
         let own = self[table].sizing.heights(space.basis);
         let height = natural.max(match space.height {
@@ -86,7 +87,7 @@ impl Tree {
 
         let mut y = top + edges.top;
         for row in &mut rows {
-            row.top = y + grid.spacing.height;
+            row.top = y + spacing;
             y = row.top + row.height;
         }
         let area = |down: &std::ops::Range<usize>, columns: &std::ops::Range<usize>| {

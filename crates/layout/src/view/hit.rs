@@ -62,6 +62,11 @@ impl Page {
         })
     }
 
+    pub fn has_unknown_clip_path(&self, id: BoxId) -> bool {
+        matches!(self.tree[id].style.get_svg().clip_path, ClipPath::Url(_) | ClipPath::Shape(..))
+            && self.clip_path(id).is_none()
+    }
+
     /// Its border box, with rounded corners.
     fn outline(&self, id: BoxId) -> RoundedRect {
         let (border, area) = (self.tree[id].style.get_border(), self[id].area);

@@ -172,7 +172,7 @@ impl Page {
         let [across, down] = self.tree.anchors(id);
         let anchors =
             [Anchor { at: across.at + frame.x as f32, ..across }, Anchor { at: down.at + frame.y as f32, ..down }];
-        let is_rtl = container.or(self.tree.root).is_some_and(|it| self.tree[it].style.is_rtl());
+        let is_rtl = container.map_or(self.tree.is_rtl, |it| self.tree[it].style.is_rtl());
         self.tree[id].rect =
             self.tree.lay_out_positioned(id, narrow(self.containing_block(id, container)), anchors, is_rtl);
     }

@@ -97,7 +97,7 @@ impl Tree {
                 _ if is_item || it.kind == Kind::Replaced => inlines.push(id),
                 Level::Inline if it.kind != Kind::Inline => inlines.push(id),
                 level => {
-                    if level == Level::Inline {
+                    if level == Level::Inline && !it.holds_block {
                         inlines.push(id)
                     } else {
                         order.push(id)

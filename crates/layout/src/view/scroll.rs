@@ -80,7 +80,7 @@ impl Page {
         let all = id.map_or(self.extent, |id| self[id].extent).unwrap_or(port).union(port);
         let direction =
             id.filter(|&id| self.tree[id].kind == Kind::Flex).map(|id| self.tree[id].style.clone_flex_direction());
-        let is_rtl = id.or(self.tree.root).is_some_and(|id| self.tree[id].style.is_rtl());
+        let is_rtl = id.map_or(self.tree.is_rtl, |id| self.tree[id].style.is_rtl());
         let range = |is_reversed, before: f64, after: f64| if is_reversed { (before, 0.0) } else { (0.0, after) };
         let (x0, x1) =
             range(is_rtl != (direction == Some(FlexDirection::RowReverse)), all.x0 - port.x0, all.x1 - port.x1);

@@ -1,0 +1,8 @@
+//! The engine through its Rust interface. Its agreement with Chromium is tested in `tests/conformance`.
+
+mod clicks;
+mod mutations;
+mod refusals;
+mod resources;
+mod size;
+mod support;
