@@ -34,7 +34,9 @@ export async function askChromium(folder, names, scratch) {
   const browser = await launch(["--font-render-hinting=none", "--enable-font-subpixel-positioning"]);
   try {
     const [page, answers] = [await browser.newPage(), {}];
-    await page.route("**", (route) => route.fulfill({ path: path.join(folder, new URL(route.request().url()).pathname) }));
+    await page.route("**", (route) =>
+      route.fulfill({ path: path.join(folder, new URL(route.request().url()).pathname) }),
+    );
     for (const name of names) {
       await page.goto(`http://localhost/${name}.html`);
       for (const width of WIDTHS) {

@@ -33,7 +33,12 @@ export function markdown(scores, version) {
     "| Page and width | Boxes that match | Fits in Chromium | `fits` agrees |",
     "|---|---|---|---|",
     ...scores.map((it) =>
-      row(it.page, `${it.count - it.misses.length} of ${it.count}`, it.fits ? "yes" : "no", it.isFitsRight ? "yes" : "NO"),
+      row(
+        it.page,
+        `${it.count - it.misses.length} of ${it.count}`,
+        it.fits ? "yes" : "no",
+        it.isFitsRight ? "yes" : "NO",
+      ),
     ),
     "",
     "## Misses",

@@ -46,8 +46,7 @@ impl Builder<'_> {
         }
         let is_native = style.get_box().appearance != Appearance::None;
         let (mean, widest) = font.character_widths;
-        let mean =
-            mean + style.get_inherited_text().letter_spacing.0.resolve(style.get_font().font_size.computed_size()).px();
+
         let natural = match (tag, element.input_type()) {
             ("fieldset", _) => return false,
             ("button", _) => {
@@ -63,7 +62,10 @@ impl Builder<'_> {
             ("select", _) => line(self.widest_option(id), font.line_height),
             ("textarea", _) => {
                 let width = (mean * count(element, "cols", 20.0)).ceil() + SCROLLBAR;
-                Natural::sized(width, font.line_height * count(element, "rows", 2.0))
+                Natural {
+                    baseline: NaturalBaseline::FirstLine,
+                    ..Natural::sized(width, font.line_height * count(element, "rows", 2.0))
+                }
             }
             ("meter" | "progress", _) => Natural::sized(0.0, 0.0),
             (_, "color") => Natural { baseline: NaturalBaseline::FromBottom(6.0), ..Natural::sized(0.0, 0.0) },
@@ -92,8 +94,7 @@ impl Builder<'_> {
             (_, kind) => {
                 let digits = digits_of_range(element).filter(|_| kind == "number");
                 let size = digits.unwrap_or_else(|| count(element, "size", 20.0));
-                let width =
-                    (mean * size + widest - font.character_widths.0).ceil() + digits.map_or(0.0, |_| SPIN_BUTTON);
+                let width = (mean * size + widest - mean).ceil() + digits.map_or(0.0, |_| SPIN_BUTTON);
                 line(width, font.line_height.max(font.normal_line_height))
             }
         };

@@ -4,6 +4,7 @@ mod build;
 mod controls;
 mod generated;
 mod images;
+mod shapes;
 mod svg;
 mod wrap;
 
@@ -94,6 +95,8 @@ pub enum NaturalBaseline {
     MarginEdge,
     /// This far above the bottom of the border box.
     FromBottom(f32),
+    /// That of its first line, except when it is itself on a line.
+    FirstLine,
     /// That of a line of text, centred in the content box.
     Text,
 }

@@ -70,7 +70,7 @@ impl Cascade {
         let starts = |it: &Self| {
             let is_prefix =
                 it.sheets.len() <= sheets.len() && it.sheets.iter().zip(&sheets).all(|(a, b)| Arc::ptr_eq(a, b));
-            is_prefix && it.viewport == viewport && it.base == *base && it.stylist.quirks_mode() == quirks
+            is_prefix && it.viewport == viewport && it.stylist.quirks_mode() == quirks
         };
         let spare = {
             let mut spares = SPARE.lock();
@@ -91,6 +91,10 @@ impl Cascade {
         }
         cascade.stylist.flush(&StylesheetGuards::same(&guard));
         cascade.sheets = sheets;
+        if cascade.base != *base {
+            cascade.base = base.clone();
+            cascade.declarations.clear();
+        }
         cascade
     }
 
@@ -138,7 +142,11 @@ impl Cascade {
             return None;
         }
         self.declarations.get(css).or_else(|| {
-            Some(self.declarations.insert(css.into(), parse_declarations(css, &self.base, self.stylist.quirks_mode())))
+            Some(self.declarations.insert(
+                css.into(),
+                parse_declarations(css, &self.base, self.stylist.quirks_mode()),
+                1,
+            ))
         })
     }
 
@@ -158,7 +166,11 @@ impl Cascade {
         let (values, motion) = animation::settle(compute(&inputs.rules), &self.stylist, element, compute);
         let style = Arc::new(Style::new(values, motion, parents.map(|[parent, _]| &**parent)));
         if !style.depends_on_element() {
-            self.styles.insert(inputs, Known { style: style.clone(), _parents: parents.map(|it| it.map(Arc::clone)) });
+            self.styles.insert(
+                inputs,
+                Known { style: style.clone(), _parents: parents.map(|it| it.map(Arc::clone)) },
+                1,
+            );
         }
         style
     }

@@ -1,6 +1,6 @@
 //! Parses stylesheets, once for each content.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::{Arc, LazyLock};
 
 use cssparser::SourceLocation;
@@ -62,7 +62,7 @@ pub struct Parsed {
 impl Stylesheet {
     pub fn parse(&self, base: &Url, quirks: QuirksMode, resources: &Resources) -> Arc<Parsed> {
         type Key = (u64, Url, String, QuirksMode);
-        static PARSED: LazyLock<Mutex<Recent<Key, Arc<Parsed>>>> = LazyLock::new(|| Mutex::new(Recent::new(256)));
+        static PARSED: LazyLock<Mutex<Recent<Key, Arc<Parsed>>>> = LazyLock::new(|| Mutex::new(Recent::new(4 << 20)));
         let url = base.join(&self.url).unwrap_or_else(|_| base.clone());
         let key = (self.text.hash, url.clone(), self.media.clone(), quirks);
         let known = PARSED.lock().get(&key);
@@ -70,11 +70,18 @@ impl Stylesheet {
         {
             return known;
         }
-        let importer = Importer { resources, quirks, imports: RefCell::default(), open: RefCell::default() };
+        let importer = Importer {
+            resources,
+            quirks,
+            imports: RefCell::default(),
+            open: RefCell::default(),
+            bytes: Cell::new(256),
+        };
         let sheet = importer.parse(&self.text.text, url, ServoArc::new(LOCK.wrap(parse_media(&self.media))));
+        let weight = importer.bytes.get();
         let parsed = Parsed { sheet: DocumentStyleSheet(sheet), imports: importer.imports.into_inner() };
         // A sheet whose imports are still to come must not push out the whole one that another session uses.
-        if resources.has_needs() { Arc::new(parsed) } else { PARSED.lock().insert(key, Arc::new(parsed)) }
+        if resources.has_needs() { Arc::new(parsed) } else { PARSED.lock().insert(key, Arc::new(parsed), weight) }
     }
 }
 
@@ -84,11 +91,14 @@ struct Importer<'a> {
     imports: RefCell<Vec<(Url, u64)>>,
     /// The sheets being parsed, outermost first.
     open: RefCell<Vec<Url>>,
+    /// How much has been parsed, from a little for the sheet itself.
+    bytes: Cell<usize>,
 }
 
 impl Importer<'_> {
     fn parse(&self, css: &str, url: Url, media: ServoArc<Locked<MediaList>>) -> ServoArc<stylesheets::Stylesheet> {
         self.open.borrow_mut().push(url.clone());
+        self.bytes.update(|bytes| bytes + css.len());
         let (css, lock) = (rewrite(css.trim_start_matches('\u{feff}')), LOCK.clone());
         let (origin, allow) = (Origin::Author, AllowImportRules::Yes);
         let sheet = crate::with_stack(|| {

@@ -1,18 +1,19 @@
 //! The engine's copy of a document's tree.
 
+mod element;
 mod hints;
 mod selectors;
 mod state;
 mod stylo;
 
+use std::cell::OnceCell;
+
 use greenroom_protocol::{ElementState, NodeId};
+use rustc_hash::FxHashMap;
+use style::Atom;
 use style::context::QuirksMode;
-use style::values::{AtomIdent, GenericAtomIdent};
-use style::{Atom, LocalName};
-use web_atoms::ns;
 
-use crate::css::Declarations;
-
+pub use element::Element;
 pub use hints::{number_in, presentational_hints};
 pub use selectors::Handle;
 pub use state::Marks;
@@ -27,6 +28,8 @@ pub struct Dom {
     /// The few elements whose state their ancestors share.
     marked: Vec<(NodeId, ElementState)>,
     unparsed: Vec<NodeId>,
+    /// The first element with each id, until any node changes.
+    ids: OnceCell<FxHashMap<Atom, NodeId>>,
 }
 
 #[derive(Default)]
@@ -47,84 +50,6 @@ pub enum Data {
     Element(Box<Element>),
 }
 
-pub struct Element {
-    pub name: web_atoms::LocalName,
-    namespace: web_atoms::Namespace,
-    attributes: Vec<(LocalName, String)>,
-    id: Option<Atom>,
-    classes: Vec<AtomIdent>,
-    pub marks: Marks,
-    pub value: Option<String>,
-    /// The `style` attribute and the presentational hints, which `css::restyle` keeps parsed.
-    pub inline_style: Option<Declarations>,
-    pub hints: Option<Declarations>,
-}
-
-impl Element {
-    pub fn new(namespace: Option<&str>, name: &str, attributes: Vec<(String, String)>) -> Self {
-        let mut element = Self {
-            name: name.into(),
-            namespace: namespace.map_or(ns!(html), Into::into),
-            attributes: Vec::with_capacity(attributes.len()),
-            id: None,
-            classes: Vec::new(),
-            marks: Marks::default(),
-            value: None,
-            inline_style: None,
-            hints: None,
-        };
-        attributes.into_iter().for_each(|(name, value)| element.set_attribute(&name, Some(value)));
-        element
-    }
-
-    fn set_attribute(&mut self, name: &str, value: Option<String>) {
-        match name {
-            "id" => self.id = value.as_deref().map(Atom::from),
-            "class" => {
-                self.classes = value.iter().flat_map(|it| it.split_ascii_whitespace()).map(Into::into).collect();
-            }
-            _ => {}
-        }
-        self.attributes.retain(|(other, _)| *other.0 != *name);
-        self.attributes.extend(value.map(|value| (GenericAtomIdent(name.into()), value)));
-    }
-
-    pub fn attribute(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|(other, _)| *other.0 == *name).map(|(_, value)| value.as_str())
-    }
-
-    pub fn has(&self, attribute: &str) -> bool {
-        self.attribute(attribute).is_some()
-    }
-
-    /// The name of an HTML element, and nothing for any other.
-    pub fn tag(&self) -> &str {
-        if self.namespace == ns!(html) { &self.name } else { "" }
-    }
-
-    pub fn is_svg(&self) -> bool {
-        self.namespace == ns!(svg)
-    }
-
-    pub fn is_mathml(&self) -> bool {
-        self.namespace == ns!(mathml)
-    }
-
-    /// The type of an `input`, in lower case, and nothing for any other element.
-    pub fn input_type(&self) -> &'static str {
-        #[rustfmt::skip]
-        const TYPES: [&str; 21] = [
-            "button", "checkbox", "color", "date", "datetime-local", "email", "file", "hidden", "image", "month",
-            "number", "password", "radio", "range", "reset", "search", "submit", "tel", "time", "url", "week",
-        ];
-        if self.tag() != "input" {
-            return "";
-        }
-        let written = self.attribute("type").unwrap_or_default();
-        TYPES.into_iter().find(|it| it.eq_ignore_ascii_case(written)).unwrap_or("text")
-    }
-}
-
 impl Dom {
     pub fn new() -> Self {
         Self {
@@ -133,6 +58,7 @@ impl Dom {
             top_layer: Vec::new(),
             marked: Vec::new(),
             unparsed: Vec::new(),
+            ids: OnceCell::new(),
         }
     }
 
@@ -147,6 +73,7 @@ impl Dom {
     }
 
     pub fn node_mut(&mut self, id: NodeId) -> &mut Node {
+        self.ids.take();
         if id as usize >= self.nodes.len() {
             self.nodes.resize_with(id as usize + 1, Node::default);
         }
@@ -163,6 +90,14 @@ impl Dom {
 
     pub fn tag(&self, id: NodeId) -> &str {
         self.element(id).map_or("", Element::tag)
+    }
+
+    pub fn with_id(&self, id: &str) -> Option<NodeId> {
+        let index = self.ids.get_or_init(|| {
+            let named = self.descendants(DOCUMENT).filter_map(|node| Some((self.element(node)?.id.clone()?, node)));
+            named.collect::<Vec<_>>().into_iter().rev().collect()
+        });
+        index.get(&id.into()).copied()
     }
 
     pub fn root(&self) -> Option<NodeId> {

@@ -74,6 +74,8 @@ impl Dom {
         let has = |state| element.marks.has(state);
         let is_validated =
             || element.is_field() && !self.is_disabled(id) || matches!(element.tag(), "form" | "fieldset");
+        let is_invalid =
+            || has(ElementState::Invalid) || !element.is_field() && self.is_marked_within(id, ElementState::Invalid);
         let is_editable = || match element.takes_text() {
             true => !element.has("readonly") && !self.is_disabled(id),
             false => self.inherited_attribute(id, "contenteditable").is_some_and(|value| value != "false"),
@@ -98,8 +100,8 @@ impl Dom {
             Class::Defined => !element.tag().contains('-') || has(ElementState::Defined),
             Class::Disabled => self.is_disabled(id),
             Class::Enabled => element.can_be_disabled() && !self.is_disabled(id),
-            Class::Invalid => is_validated() && self.is_marked_within(id, ElementState::Invalid),
-            Class::Valid => is_validated() && !self.is_marked_within(id, ElementState::Invalid),
+            Class::Invalid => is_validated() && is_invalid(),
+            Class::Valid => is_validated() && !is_invalid(),
             Class::UserInvalid => has(ElementState::Edited) && has(ElementState::Invalid),
             Class::UserValid => has(ElementState::Edited) && !has(ElementState::Invalid),
             Class::InRange => element.is_in_range() == Some(true),

@@ -3,7 +3,7 @@
 use style::computed_values::white_space_collapse::T as WhiteSpace;
 use style::values::computed::{Length, NonNegativeLengthOrNumber, OverflowWrap};
 
-use super::block::Flow;
+use super::context::Flow;
 use super::floats::clears;
 use super::paragraph::{Paragraph, Part, Piece};
 use super::{Inside, Widths};

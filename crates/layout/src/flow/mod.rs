@@ -3,7 +3,10 @@
 //! A parent settles each child's width (`widths`), and then asks how tall the child is at that width (`lay_out`).
 
 mod align;
+mod baselines;
 mod block;
+mod container;
+mod context;
 mod floats;
 mod items;
 mod lines;
@@ -197,10 +200,12 @@ impl Tree {
         if it.kind == Kind::Replaced {
             laid.first_baseline = match it.natural.baseline {
                 NaturalBaseline::MarginEdge => None,
+                NaturalBaseline::FirstLine => Some(edges.top + it.font.above(it.font.line_height)),
                 NaturalBaseline::FromBottom(distance) => Some(laid.height - distance),
                 NaturalBaseline::Text => Some(edges.top + spare / 2.0 + it.font.above(content)),
             };
-            laid.last_baseline = laid.first_baseline;
+            laid.last_baseline =
+                laid.first_baseline.filter(|_| !matches!(it.natural.baseline, NaturalBaseline::FirstLine));
         } else if it.kind == Kind::Flow {
             it.shift.y = match it.style.get_position().align_content.primary().value() {
                 AlignFlags::CENTER | AlignFlags::SPACE_AROUND | AlignFlags::SPACE_EVENLY => spare.max(0.0) / 2.0,

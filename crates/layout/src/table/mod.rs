@@ -13,6 +13,9 @@ use taffy::{LengthPercentage, Size};
 use crate::boxes::{BoxId, Kind, Level, Tree};
 use crate::flow::Edges;
 
+/// Far above real use. Spans could otherwise ask for more memory than there is, which no panic handler survives.
+const SLOT_LIMIT: usize = 50_000_000;
+
 /// Which cell is where.
 #[derive(Default)]
 pub struct Grid {
@@ -95,6 +98,7 @@ impl Tree {
     /// At each edge the widest border wins, unless one is `hidden`, and the boxes on either side get half of it.
     fn collapse_borders(&mut self, table: BoxId, grid: &Grid) {
         let (rows, columns) = (grid.rows.len(), grid.column_count);
+        assert!(rows * columns <= SLOT_LIMIT, "a table with collapsed borders has {rows} rows of {columns} columns");
         let cells = grid.cells.iter().map(|it| (it.id, it.rows.clone(), it.columns.clone()));
         let whole = (table, 0..rows, 0..columns);
         let parts = (cells.clone().chain([whole.clone()]))

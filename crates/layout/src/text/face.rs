@@ -55,7 +55,8 @@ impl Face {
 
     /// Nothing if the bytes are not a font.
     pub fn load(bytes: &[u8], hash: u64) -> Option<Arc<Self>> {
-        static LOADED: LazyLock<Mutex<Recent<u64, Option<Arc<Face>>>>> = LazyLock::new(|| Mutex::new(Recent::new(64)));
+        static LOADED: LazyLock<Mutex<Recent<u64, Option<Arc<Face>>>>> =
+            LazyLock::new(|| Mutex::new(Recent::new(16 << 20)));
         if let Some(known) = LOADED.lock().get(&hash) {
             return known;
         }
@@ -65,7 +66,7 @@ impl Face {
             _ => Some(bytes.to_vec()),
         };
         let face = plain.and_then(|bytes| Self::new(bytes.into()));
-        LOADED.lock().insert(hash, face)
+        LOADED.lock().insert(hash, face, bytes.len() + 256)
     }
 
     fn new(bytes: Cow<'static, [u8]>) -> Option<Arc<Self>> {
@@ -83,7 +84,14 @@ impl Face {
         let characters = font.charmap();
         let has_ascii = (' '..='~').all(|it| characters.map(it).is_some());
         let (shaper, is_variable) = (ShaperData::new(&font), !font.axes().is_empty());
-        Some(Arc::new(Self { bytes, shaper, metrics, has_ascii, is_variable, shaped: Mutex::new(Recent::new(16384)) }))
+        Some(Arc::new(Self {
+            bytes,
+            shaper,
+            metrics,
+            has_ascii,
+            is_variable,
+            shaped: Mutex::new(Recent::new(1 << 20)),
+        }))
     }
 
     fn font(&self) -> FontRef<'_> {
@@ -116,6 +124,6 @@ impl Face {
         for (glyph, position) in glyphs.glyph_infos().iter().zip(glyphs.glyph_positions()) {
             advances[glyph.cluster as usize] += position.x_advance as f32 / f32::from(self.metrics.units_per_em.max(1));
         }
-        self.shaped.lock().insert(key, advances.into())
+        self.shaped.lock().insert(key, advances.into(), text.len() + 16)
     }
 }

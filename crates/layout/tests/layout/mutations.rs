@@ -74,7 +74,7 @@ impl Model {
         })
     }
 
-    /// A base of its own keeps it from sharing any cached style with the document under test.
+    /// A base of its own gives its sheets other URLs, so that it shares no cached style with the document under test.
     fn fresh(&self, base: String) -> Document {
         let mut document = Document::new();
         document.apply(Change::Base { url: base, quirks: false });
