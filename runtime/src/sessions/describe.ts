@@ -24,6 +24,8 @@ export function nameOf(element: Element): string {
 }
 
 const NAMING = /^(aria-label(ledby)?|aria-owns|aria-value(text|now)|title|alt|label|value|placeholder)$/;
+/** These take no name from what is inside them. */
+const CONTAINERS = /^(article|aside|div|footer|form|header|li|main|nav|ol|section|ul)$/;
 const NAMED_FROM_OUTSIDE = new Set(["input", "textarea", "select", "output", "meter", "progress", "slot"]);
 
 /** Whether all of its name, if it has one, is text inside it. */
@@ -37,6 +39,10 @@ function isNamedByText(element: Element): boolean {
 
 /** Computing a name is costly. This rules out most elements, by their text lacking the name's letters. */
 export function mayBeNamed(element: Element, name: string): boolean {
+  const label = element.hasAttribute("aria-labelledby") ? "" : collapse(element.getAttribute("aria-label") ?? "");
+  if (label) return label === collapse(name);
+  if (CONTAINERS.test(element.localName) && !element.getAttributeNames().some((it) => it === "role" || NAMING.test(it)))
+    return name.trim() === "";
   const mayHaveLabel = element.localName === "button" && (element.id || element.parentElement?.closest("label"));
   const text = element.textContent ?? "";
   let at = 0;

@@ -3,7 +3,7 @@ import { inspect } from "node:util";
 import { queryAllByLabelText, queryAllByRole } from "@testing-library/dom";
 import type * as api from "greenroom";
 import { collapse, describe, mayBeNamed, nameOf, roleOf } from "./describe";
-import { hiderOf, isMuted, isVisible, obstacleTo } from "./dom/visibility";
+import { hiderOf, isMuted, isVisible, obstacleTo, visibleAmong } from "./dom/visibility";
 import { submitButtonOf } from "./input";
 import { errorOf } from "./kit";
 import type { Page } from "./page";
@@ -71,7 +71,7 @@ export function findAll(page: Page, query: api.Query): HTMLElement[] {
   if (typeof query === "string" || (query?.role ?? query?.name ?? query?.text) === undefined)
     return candidates(page, query);
   const isByRole = (query.role ?? query.name) !== undefined;
-  return page.layout.hold(() => candidates(page, query).filter((it) => !(isByRole && isMuted(it)) && isVisible(it)));
+  return page.layout.hold(() => visibleAmong(candidates(page, query).filter((it) => !(isByRole && isMuted(it)))));
 }
 
 export const findOne = (page: Page, query: api.Query, verb: string): HTMLElement =>
@@ -108,7 +108,7 @@ function choose(page: Page, query: api.Query, verb: string): HTMLElement {
     });
   };
   if (all.length === 0) {
-    const controls = descendants(page.window.document.body).filter((it) => isControl(it) && isVisible(it));
+    const controls = visibleAmong(descendants(page.window.document.body).filter(isControl));
     const reason = `nothing matches${controls.length > 0 ? ", and these are the page's controls" : ""}`;
     throw refuse(reason, controls, "a name or text must match whole; a regular expression matches a part");
   }

@@ -1,7 +1,10 @@
 // What can be seen and reached.
 import type { Reach } from "../../protocol";
 import { describe, describeFully } from "../describe";
+import { valuesOf } from "../layout/computed";
 import { type Page, pageOf } from "../page";
+
+const READ = ["display", "visibility", "pointer-events"];
 
 export function isVisible(element: Element): boolean {
   const { layout } = pageOf(element);
@@ -11,15 +14,16 @@ export function isVisible(element: Element): boolean {
   });
 }
 
-/** As much of a computed style as an accessible name depends on. */
+export function visibleAmong<Found extends Element>(elements: Found[]): Found[] {
+  if (elements.length > 0) pageOf(elements[0]).layout.prefetch(elements, (id) => ({ visible: id }));
+  return elements.filter(isVisible);
+}
+
+/** As much of a computed style as an accessible name and the pointer depend on. It takes one question. */
 export function styleOf(element: Element): Pick<CSSStyleDeclaration, "getPropertyValue"> {
-  const { layout } = pageOf(element);
+  const page = pageOf(element);
   return {
-    getPropertyValue: (name) =>
-      layout.orFail(() => {
-        const id = layout.idOf(element);
-        return id === undefined ? "" : layout.ask("texts", { style: [id, null, [name]] })[0];
-      }),
+    getPropertyValue: (name) => page.layout.orFail(() => valuesOf(page, element, READ))[READ.indexOf(name)] ?? "",
   };
 }
 

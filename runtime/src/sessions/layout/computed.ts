@@ -1,7 +1,7 @@
 // Computed styles: live for a page's own code, and as they stood for a test.
 import { errorOf } from "../kit";
 import type { Page } from "../page";
-import { Refusal } from ".";
+import { Refusal } from "./refusal";
 import { propertyName } from "./cssom";
 
 const SHORTHANDS = `background border border-color border-radius border-style border-width border-top border-right

@@ -15,6 +15,8 @@ interface Declarations extends CSSStyleDeclaration {
 export const cssom = { revision: 0 };
 const written = new WeakMap<object, string>();
 const edited = new WeakSet<object>();
+/** Where a test's environment shares these classes, they are put back after each file, and must be patched again. */
+const patches = new WeakSet<Function>();
 let acting: (() => Page | undefined) | undefined;
 
 const textOfRules = ({ cssRules }: CSSStyleSheet): string =>
@@ -44,6 +46,7 @@ function noteEdit(holder: Holder): void {
 /** All windows share these classes, with any that a test's environment opens, so each acts only for a session. */
 function watchRules(prototype: Holder): void {
   const { insertRule, deleteRule } = prototype;
+  if (patches.has(insertRule)) return;
   Object.assign(prototype, {
     insertRule(this: Holder, text: string, index?: number) {
       if (!acting?.()) return insertRule.call(this, text, index);
@@ -62,10 +65,12 @@ function watchRules(prototype: Holder): void {
       noteEdit(this);
     },
   });
+  patches.add(prototype.insertRule);
 }
 
 /** jsdom drops `border: none`, `env()` and the newer units from an element's style, and garbles some `calc()`. */
 function keepValues(prototype: Declarations): void {
+  if (patches.has(Object.getOwnPropertyDescriptor(prototype, "border")?.set as Function)) return;
   for (const [key, { get, set, ...rest }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
     if (!get || !set || /^(_|css[TF]|length)/.test(key)) continue;
     const name = propertyName(key);
@@ -85,6 +90,7 @@ function keepValues(prototype: Declarations): void {
       if (isLost && isValid(value)) this._setProperty(name, String(value));
     }
     if (rest.configurable) Object.defineProperty(prototype, key, { ...rest, get, set: setOrKeep });
+    patches.add(setOrKeep);
   }
 }
 
@@ -126,11 +132,9 @@ function constructedSheet(page: Page, Sheet: typeof CSSStyleSheet): unknown {
 export function addCssom(page: Page): void {
   const { window, tab } = page;
   const { CSSStyleSheet: Sheet, CSSMediaRule, CSSStyleDeclaration } = window;
-  if (!acting) {
-    watchRules(Sheet.prototype);
-    watchRules(holderOf(CSSMediaRule.prototype, "insertRule"));
-    keepValues(CSSStyleDeclaration.prototype as Declarations);
-  }
+  watchRules(Sheet.prototype);
+  watchRules(holderOf(CSSMediaRule.prototype, "insertRule"));
+  keepValues(CSSStyleDeclaration.prototype as Declarations);
   const { acting: storage } = tab.stage;
   acting = () => storage.getStore();
   defineLazily(window, { CSSStyleSheet: () => constructedSheet(page, Sheet) });

@@ -1,20 +1,19 @@
 // A page's line to the layout engine: brings its copy up to date, asks, and fails the test on a refusal.
-import type { Change, Finding, LayoutAnswer, NotModelled, Question } from "../../protocol";
+import type { Change, Finding, LayoutAnswer, Message, Question } from "../../protocol";
 import { label } from "../describe";
 import { errorOf, kit } from "../kit";
 import type { Page } from "../page";
 import { Mirror } from "./mirror";
 import { completeVersions, innerOf, outerOf } from "./nodes";
+import { explain, Refusal, refusal } from "./refusal";
 import { offTheClock, provide } from "./resources";
 import { States } from "./states";
 
 type Findings = { [Kind in Finding as keyof Kind]: Kind[keyof Kind] };
 
-const OWN_FILES = "serve stylesheets, fonts and images from the project: --served reaches no other host either";
+/** So few answers fit in the channel, which nobody reads while the questions are being written. */
+const BATCH = 100;
 let documents = 0;
-
-/** An answer that rests on something which the engine does not model. */
-export class Refusal extends Error {}
 
 export class Layout {
   /** Rises whenever an answer may have changed. */
@@ -58,16 +57,18 @@ export class Layout {
     return (this.answer(question) as Findings)[kind];
   }
 
-  /** The app and its queries go on as in a browser that is offline. But what a test measures there is no evidence. */
-  requireAllSheets(): void {
-    this.update();
-    const {
-      foreign: [foreign],
-      stubbed,
-    } = this.page.sheets;
-    const hint = "leave it out of `moduleNameMapper`; greenroom gives other tests an empty stylesheet by itself";
-    if (stubbed) throw refusal(`the configuration replaces ${stubbed} with a stub`, "a page without its styles", hint);
-    if (foreign) throw refusal(`the page uses the stylesheet ${foreign}`, "what another host serves", OWN_FILES);
+  /** Asks one thing of many elements in few round trips, and keeps the answers for `ask`. */
+  prefetch(elements: Element[], questionOf: (id: number) => Question): void {
+    const ids = elements.length > 2 ? elements.flatMap((element) => this.idOf(element) ?? []) : [];
+    const questions = ids.map(questionOf).filter((question) => !this.answers.has(JSON.stringify(question)));
+    for (let start = 0; start < questions.length && !this.breakdown; start += BATCH) {
+      const batch = questions.slice(start, start + BATCH);
+      batch.forEach((question, at) => (at + 1 < batch.length ? kit.post : kit.send)(this.request(question)));
+      for (const question of batch) {
+        const answer = this.receive();
+        if ("found" in answer) this.answers.set(JSON.stringify(question), answer.found);
+      }
+    }
   }
 
   /** For many questions in a row, between which the page cannot change. */
@@ -175,40 +176,30 @@ export class Layout {
     const known = this.answers.get(key);
     if (known) return known;
     for (let raw: Buffer[] = []; ;) {
-      const request = { document: (this.document ??= ++documents), changes: this.changes.splice(0), question };
-      const answer = offTheClock(() => (kit.send({ kind: "layout", ...request }, raw), kit.receive<LayoutAnswer>()[0]));
+      kit.send(this.request(question), raw);
+      const answer = this.receive();
       if ("found" in answer) return (this.answers.set(key, answer.found), answer.found);
       if ("notModelled" in answer) {
         const found = this.isUnaided
           ? undefined
           : this.hold(() => this.page.tab.twin?.answerRefused(this.page, question));
-        if (!found) throw this.explain(answer.notModelled);
+        if (!found) throw explain(this.page, answer.notModelled);
         return (this.answers.set(key, found), found);
       }
-      if ("broken" in answer) throw (this.breakdown = refusal(`layout failed (${answer.broken})`, "this page"));
+      if ("broken" in answer) throw this.breakdown;
       const provided = answer.needs.map((address) => provide(this.page, address));
       this.changes.push(...provided.map(([change]) => change));
       raw = provided.flatMap(([, bytes]) => (bytes ? [bytes] : []));
     }
   }
 
-  private explain({ node, property, what }: NotModelled): Refusal {
-    const element = this.elementOf(node);
-    const culprit = element.nodeType === element.ELEMENT_NODE ? element : (element.parentElement as HTMLElement);
-    const place = this.page.marks.placeOf(culprit);
-    return refusal(
-      `the answer rests on \`${property}\` of ${label(culprit)}${place ? ` (${place})` : ""}`,
-      what,
-      this.page.tab.twin && OWN_FILES,
-    );
+  private request(question: Question): Message {
+    return { kind: "layout", document: (this.document ??= ++documents), changes: this.changes.splice(0), question };
   }
-}
 
-function refusal(
-  cause: string,
-  what: string,
-  hint = "run `greenroom test --served`, where a real browser answers",
-): Refusal {
-  const message = `${cause}, and greenroom does not model ${what}`;
-  return Object.setPrototypeOf(errorOf({ name: "NotModelled", message, hint }), Refusal.prototype);
+  private receive(): LayoutAnswer {
+    const [answer] = offTheClock(() => kit.receive<LayoutAnswer>());
+    if ("broken" in answer) this.breakdown ??= refusal(`layout failed (${answer.broken})`, "this page");
+    return answer;
+  }
 }

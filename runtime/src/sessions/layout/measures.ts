@@ -6,6 +6,7 @@ import { errorOf, kit } from "../kit";
 import type { Page } from "../page";
 import { styleRecord } from "./computed";
 import { boxOf } from "./geometry";
+import { refuseMissingSheets } from "./refusal";
 
 /** Browsers lay out in 64ths of a pixel, so further digits are noise. */
 export const rounded = (length: number): number => Math.round(length * 100) / 100 + 0;
@@ -55,7 +56,7 @@ export class Measures {
 
   private begin(elements: Element[]): void {
     const { layout } = this.page;
-    layout.orFail(() => layout.requireAllSheets());
+    layout.orFail(() => layout.hold(() => refuseMissingSheets(this.page)));
     this.subject = { elements };
   }
 

@@ -2,7 +2,7 @@
 import type { ScrollAlignment } from "../../protocol";
 import { define } from "../kit";
 import type { Page } from "../page";
-import { Refusal } from ".";
+import { Refusal } from "./refusal";
 import { metricOf } from "./geometry";
 
 type Position = [x?: number | ScrollToOptions, y?: number];

@@ -36,7 +36,10 @@ export class Sheets {
   private readonly built = new Map<string, string>();
   /** The classes that the page's elements have had, and the custom properties that it has named. */
   private readonly names = new Set<string>();
-  private readonly scanned = new Set<string>();
+  /** The texts of sheets that were not built. The variables that they use count as named. */
+  private readonly unbuilt = new Set<string>();
+  /** What a script can turn off with no change to the markup. */
+  private switches: { disabled: boolean }[] = [];
   private app?: AppStyles;
   private last = { signs: [] as unknown[], list: "" };
 
@@ -75,14 +78,16 @@ export class Sheets {
     const { document } = this.page.window;
     const holder = (hasSheetsInBody ? null : document.head) ?? document;
     const adopted = document.adoptedStyleSheets;
-    const signs = [holder, innerOf(holder)._version, cssom.revision, this.imported.size, this.fetched.size, ...adopted];
-    const { last } = this;
+    const sizes = [innerOf(holder)._version, cssom.revision, this.imported.size, this.fetched.size];
+    const signsNow = (): unknown[] => [holder, ...sizes, ...adopted, ...this.switches.map(({ disabled }) => disabled)];
+    const [signs, { last }] = [signsNow(), this];
     if (signs.length === last.signs.length && signs.every((sign, at) => sign === last.signs[at])) return [];
     this.foreign.clear();
+    this.switches = [...adopted];
     const named = [...this.inOrder(innerOf(holder)), ...adopted.flatMap(textOfSheet)];
     const sheets = named.flatMap((sheet) => this.read(sheet).map((found) => ({ ...found, media: sheet.media ?? "" })));
     const { changes, list } = numbered((this.current = sheets));
-    this.last = { signs, list };
+    this.last = { signs: signsNow(), list };
     return list === last.list && changes.length === 1 ? [] : changes;
   }
 
@@ -90,6 +95,7 @@ export class Sheets {
   record(): void {
     if (this.built.size === 0) return;
     const { registry, context } = this.page.tab.stage.unit;
+    for (const text of this.unbuilt) this.noteVariables(text);
     const names = [...this.names].sort().join(" ");
     offTheClock(() => registry.lookUp({ rules: { from: context.page, sheets: [...this.built.keys()], names } }));
   }
@@ -107,8 +113,7 @@ export class Sheets {
       void (named.push(...(following.get(node) ?? [])), following.delete(node));
     const walk = (parent: Inner): void => {
       for (let node = parent.firstChild; node; node = node.nextSibling) {
-        if (node._localName === "style") named.push(...textOfElement(outerOf(node)));
-        else if (node._localName === "link") named.push(...this.linked(outerOf(node)));
+        if (node._localName === "style" || node._localName === "link") named.push(...this.givenBy(outerOf(node)));
         else if (node._localName !== "noscript") walk(node);
         if (following.size > 0) take(node);
       }
@@ -116,6 +121,11 @@ export class Sheets {
     take(null);
     walk(root);
     return [...named, ...[...following.values()].flat()];
+  }
+
+  private givenBy(element: HTMLStyleElement): Named[] {
+    this.switches.push(element, ...(element.sheet ? [element.sheet] : []));
+    return element.localName === "link" ? this.linked(element as HTMLLinkElement) : textOfElement(element);
   }
 
   private linked(link: HTMLLinkElement): (Named & { address: string })[] {
@@ -139,10 +149,8 @@ export class Sheets {
     return bytes ? [this.scan(new TextDecoder().decode(bytes), address, true)] : [];
   }
 
-  /** `record` knows nothing of a sheet that is not built, so the variables that it uses count as named. */
   private scan(text: string, url: string, isUnbuilt: boolean): { text: string; url: string } {
-    if (isUnbuilt && !this.scanned.has(text)) this.noteVariables(text);
-    this.scanned.add(text);
+    if (isUnbuilt) this.unbuilt.add(text);
     for (const [, address] of text.includes("@import") ? text.matchAll(FOREIGN_IMPORT) : [])
       this.foreign.add(URL.parse(address, url)?.href ?? address);
     return { text, url };

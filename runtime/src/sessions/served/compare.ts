@@ -3,7 +3,7 @@ import type { Line, Sight } from "../../browser/orders";
 import { elementAt, outline } from "../../browser/outline";
 import type { Rect } from "../../protocol";
 import { describeFully } from "../describe";
-import { Refusal } from "../layout";
+import { Refusal } from "../layout/refusal";
 import { boxOf } from "../layout/geometry";
 import { rounded } from "../layout/measures";
 import type { Page } from "../page";
@@ -28,12 +28,15 @@ export function linesOf(page: Page): Line[] {
       throw error;
     }
   }
-  return layout.hold(() =>
-    outline(page.window.document, (element) => ({
+  return layout.hold(() => {
+    const all = [...page.window.document.querySelectorAll("body *")];
+    layout.prefetch(all, (id) => ({ visible: id }));
+    layout.prefetch(all, (id) => ({ box: id }));
+    return outline(page.window.document, (element) => ({
       isVisible: known(() => layout.ask("flag", { visible: layout.idOf(element) as number })),
       box: known(() => boxOf(page, element)),
-    })),
-  );
+    }));
+  });
 }
 
 const show = (line: Line | undefined): string => {
