@@ -75,3 +75,16 @@ test("a suite's typed mocks answer once, in a build and in a browser", (t) => {
   });
   for (const level of ["--compiled", "--served"]) app.green(1, [level]);
 });
+
+test("vi.mock reaches a build, whose own copy gives what a mock passes on, and a browser refuses it", (t) => {
+  const app = site(t, {
+    "prices.js": `import { useState } from "react";
+      export const rate = () => 1; export const useAmount = () => useState(20)[0];`,
+    "Price.jsx": `import { rate, useAmount } from "./prices"; export const Price = () => <p>{useAmount() * rate()}</p>;`,
+    "Price.test.js": `${API} import { Price } from "./Price";
+      vi.mock("./prices", async (original) => ({ ...(await original()), rate: () => 2 }));
+      test("doubles", async () => equal(texts(await app(Price), "p"), ["40"]));`,
+  });
+  app.green(1, ["--compiled"]);
+  assert.match(app.test(["--served"]).messages, /imports prices\.js, and a browser cannot run the test's vi\.mock/);
+});

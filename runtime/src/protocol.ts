@@ -387,9 +387,10 @@ export type Level = "source" | "compiled" | "served";
 export type BuildEntry = { "page": string } | { "code": string };
 export type BuildRequest = { entry: BuildEntry, 
 /**
- * The files and packages that the test has mocked, which are left out.
+ * The files and packages that the test has mocked, which the app imports from outside the build. Each comes with
+ * whether its mock may pass on parts of the real one, which then gets a chunk of its own.
  */
-mocked: Array<string>, };
+mocked: Array<[string, boolean]>, };
 export type Built = { 
 /**
  * Another output has another folder.
@@ -404,9 +405,9 @@ base: string,
  */
 script: string, styles: Array<string>, 
 /**
- * Those of the request's mocked modules that it imports.
+ * Those of the request's mocked modules that it imports, each with the file of its chunk.
  */
-mocked: Array<string>, 
+mocked: Array<[string, string | null]>, 
 /**
  * What else it imports from outside itself, with the names that it takes from each.
  */

@@ -118,8 +118,9 @@ pub struct BuiltSheet {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 pub struct BuildRequest {
     pub entry: BuildEntry,
-    /// The files and packages that the test has mocked, which are left out.
-    pub mocked: Vec<String>,
+    /// The files and packages that the test has mocked, which the app imports from outside the build. Each comes with
+    /// whether its mock may pass on parts of the real one, which then gets a chunk of its own.
+    pub mocked: Vec<(String, bool)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
@@ -140,8 +141,8 @@ pub struct Built {
     /// The entry's file, and those of its stylesheets in order.
     pub script: String,
     pub styles: Vec<String>,
-    /// Those of the request's mocked modules that it imports.
-    pub mocked: Vec<String>,
+    /// Those of the request's mocked modules that it imports, each with the file of its chunk.
+    pub mocked: Vec<(String, Option<String>)>,
     /// What else it imports from outside itself, with the names that it takes from each.
     pub external: Vec<(String, Vec<String>)>,
 }

@@ -8,5 +8,4 @@ export const __gr = {
   reading() {},
 };
 
-export const basename = (path: string, extension = ""): string =>
-  path.slice(path.lastIndexOf("/") + 1, path.length - extension.length);
+export const basename = (path: string): string => path.slice(path.lastIndexOf("/") + 1);

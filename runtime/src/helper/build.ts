@@ -1,22 +1,22 @@
 // A production build of one app, by the project's own Vite with its own configuration.
 import { createHash } from "node:crypto";
-import { isBuiltin } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { ask } from "../engine";
 import { errorOf } from "../failure";
 import type { Built, Task } from "../protocol";
 import { ownFs, reading } from "../world/files";
 import { adapters } from "./build-adapters";
+import { leaveOutside } from "./build-outside";
 import { importFile } from "./modules";
 import { packageFolder } from "./packages";
 import { describe, findVite, type Plugin } from "./vite-plugins";
 import { Witness } from "./witness";
 
-interface Output {
+export interface Output {
   fileName: string;
   code?: string;
   source?: string | Uint8Array;
-  isEntry?: boolean;
+  facadeModuleId?: string | null;
   imports?: string[];
   dynamicImports?: string[];
   viteMetadata?: { importedCss: Set<string> };
@@ -39,7 +39,6 @@ export interface Resolving {
 
 const ENTRY = "\0greenroom-view";
 const SCRIPT = /\.([cm]?[jt]sx?|vue)$|html-proxy.*\.js$/;
-const TEST_API = /^(greenroom|vitest|@jest\/globals|msw\/node)$/;
 const EXTENSIONS = [".mjs", ".js", ".mts", ".ts", ".jsx", ".tsx", ".json"];
 
 export async function build({ request, config, root, folder }: Task & { kind: "build" }): Promise<Built> {
@@ -58,16 +57,7 @@ export async function build({ request, config, root, folder }: Task & { kind: "b
       for (const file of configFileDependencies) witness.note(file);
       witness.watch(plugins);
     },
-    async resolveId(this: Resolving, specifier: string, importer: string | undefined) {
-      if (specifier === ENTRY) return ENTRY;
-      // A view may be declared in a test file. A session supplies what that imports, as it does mocks.
-      const isView = "code" in request.entry;
-      if (TEST_API.test(specifier) || (isView && isBuiltin(specifier))) return { id: specifier, external: true };
-      if (request.mocked.length === 0) return null;
-      const found = (await this.resolve(specifier, importer, { skipSelf: true }))?.id;
-      const id = request.mocked.find((mocked) => mocked === specifier || mocked === found);
-      return id ? { id, external: "absolute" } : null;
-    },
+    resolveId: (specifier: string) => (specifier === ENTRY ? ENTRY : null),
     load: (id: string) => (id === ENTRY && "code" in request.entry ? request.entry.code : void noteModule(witness, id)),
     transform(code: string, id: string): void {
       if (!id.includes("/node_modules/") && /import\.meta\.glob|(import\(|new URL\()\s*`/.test(code))
@@ -85,18 +75,24 @@ export async function build({ request, config, root, folder }: Task & { kind: "b
   };
   for (let attempt = 0; ; attempt++) {
     witness.begin();
-    const options = { root, configFile: config ?? false, logLevel: "error", plugins: [first, adapters, last] };
+    const outside = leaveOutside(request);
+    const options = {
+      root,
+      configFile: config ?? false,
+      logLevel: "error",
+      plugins: [first, outside.plugin, adapters, last],
+    };
     const result = await vite.build(options).catch((error) => Promise.reject(failureOfBuild(error, root)));
     if (witness.sawEdit() && attempt < 3) continue;
     const [{ output }] = [result].flat();
-    const entry = output.find(({ isEntry }) => isEntry);
+    const entry = output.find(({ facadeModuleId }) => facadeModuleId === ENTRY);
     const styles = entry ? stylesOf(entry, output, new Set()) : [];
     return {
       folder: keep(output, folder),
       base,
       script: entry?.fileName ?? "",
       styles,
-      ...outside(output, request.mocked),
+      ...outside.describe(output),
     };
   }
 }
@@ -126,25 +122,6 @@ function noteModule(witness: Witness, id: string): void {
   for (let folder = dirname(path); folder !== "/"; folder = dirname(folder))
     for (const name of ["package.json", "tsconfig.json", "tsconfig.app.json", "tsconfig.base.json"])
       reading("content", join(folder, name));
-}
-
-/** What the chunks import that is not among them. */
-function outside(output: Output[], mocks: string[]): Pick<Built, "mocked" | "external"> {
-  const specifiers = new Set(
-    output.flatMap(({ imports = [], dynamicImports = [] }) => [...imports, ...dynamicImports]),
-  );
-  for (const { fileName } of output) specifiers.delete(fileName);
-  const clauses = output.flatMap(({ code = "" }) => [
-    ...code.matchAll(/import[\w$\s,]*\{([^{}]*)\}\s*from\s*["'`](.*?)["'`]/g),
-  ]);
-  const namesFrom = (specifier: string): string[] =>
-    clauses
-      .filter(([, , from]) => from === specifier)
-      .flatMap(([, names]) => names.match(/(?<=^\s*|,\s*)[\w$]+/g) ?? []);
-  return {
-    mocked: mocks.filter((id) => specifiers.has(id)),
-    external: [...specifiers].filter((it) => !mocks.includes(it)).map((it) => [it, namesFrom(it)]),
-  };
 }
 
 function stylesOf(chunk: Output, all: Output[], seen: Set<Output>): string[] {

@@ -164,7 +164,10 @@ export class Modules {
       const real = actual?.state === "done" ? Object(actual.exports) : {};
       const passedOn = Object.keys(real).filter((name) => name in Object(exports) && exports[name] === real[name]);
       if (!passedOn.some((name) => Object(real[name]) === real[name])) return;
-      const copy = this.registry.expose(this.registry.instance(target), instance);
+      const { built } = this.page;
+      const chunk = built?.mocked.find(([id]) => id === specifier)?.[1];
+      const handle = chunk ? this.find(`${built?.folder}/${chunk}`, null, "import")[1] : target;
+      const copy = this.registry.expose(this.registry.instance(handle), instance);
       const get = (_: Exports, name: string): unknown =>
         passedOn.includes(name) ? (copy.exports as Exports)[name] : exports[name];
       instance.module.exports = new Proxy({ ...exports }, { get });

@@ -1,6 +1,5 @@
 // The project's modules inside a bundle. Each says what it declares and exports as it runs, and is then among its
 // page's modules like one that was loaded from source.
-import { basename } from "node:path";
 import type { Code } from "../../engine";
 import type { Instance } from "../../loader/instance";
 import { errorOf, kit } from "../kit";
@@ -25,6 +24,8 @@ export class Bundled {
       declare: (bindings) => void (instance.declared = bindings),
       finish: (exports, setters) => {
         if (instance.state === "done") return;
+        // Vue names a component by its file, which a production build leaves out.
+        if (id.endsWith(".vue")) Reflect.set(Object(Reflect.get(exports, "default")), "__file", id);
         [instance.module.exports, instance.isNamespace, instance.state] = [assignable(exports, setters), true, "done"];
         this.page.tab.stage.unit.registry.onInstance?.(instance);
       },
@@ -40,8 +41,7 @@ export class Bundled {
 
   /** The name in the source of a value that a module declares, such as a class. */
   nameOf(value: unknown): string | undefined {
-    for (const [id, { declared = [], state, exports }] of this.instances) {
-      if (id.endsWith(".vue") && Object(exports).default === value) return basename(id, ".vue");
+    for (const { declared = [], state } of this.instances.values()) {
       const found = state === "done" && declared.find(([name, , get]) => /^[A-Z]/.test(name) && get() === value);
       if (found) return found[0];
     }

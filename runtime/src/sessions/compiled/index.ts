@@ -12,11 +12,12 @@ import type { View } from "../view";
 
 /** The result rests on the build's output, and so on all that went into it. */
 export function buildOf({ unit }: Stage, entry: BuildRequest["entry"]): Built {
-  const mocked = [...unit.mocks.declared].flatMap(([target, mock]) => {
+  const mocked = [...unit.mocks.declared].flatMap(([target, mock]): [string, boolean][] => {
     if (!mock) return [];
     const id = typeof target === "string" ? target : (kit.compile(target) as { id?: string }).id;
     // A package has other files in a build than in a test.
-    return id?.startsWith("/") && !id.includes("/node_modules/") ? [id] : [mock.specifier];
+    if (!id?.startsWith("/") || id.includes("/node_modules/")) return [[mock.specifier, Boolean(id?.startsWith("/"))]];
+    return [[id, unit.registry.instances.get(target as number)?.state === "done"]];
   });
   const request = { entry, mocked: mocked.sort() };
   const [[json]] = offTheClock(() => unit.registry.lookUp({ build: { from: unit.context.page, request } }));

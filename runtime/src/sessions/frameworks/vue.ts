@@ -72,8 +72,7 @@ export function adaptVue(page: Page, vue: Vue): Omit<Framework, "entry"> {
       ...fieldsOf(proxy, BindingKind.Derived, Object.keys(type.computed ?? {})),
       ...fieldsOf(proxy, BindingKind.Plain, Object.keys(type.methods ?? {})),
     ];
-    const name =
-      type.name ?? type.__name ?? page.modules.bundled?.nameOf(type) ?? /([^/]+)\.vue$/.exec(type.__file ?? "")?.[1];
+    const name = type.name ?? type.__name ?? /([^/]+)\.vue$/.exec(type.__file ?? "")?.[1];
     found.push({ key: component, name, render: page.state.renders.get(component), bindings });
     return collect(component.subTree, found);
   }

@@ -140,7 +140,7 @@ export class Twin {
 
   private refuseMocks({ built }: Page): void {
     if (!built?.mocked.length) return;
-    const message = `the page imports ${built.mocked[0]}, and a browser cannot run the test's vi.mock of it`;
+    const message = `the page imports ${built.mocked[0][0]}, and a browser cannot run the test's vi.mock of it`;
     throw errorOf({ name: "ServedError", message, hint: "use mock() from greenroom or MSW, or stop at --compiled" });
   }
 
