@@ -34,6 +34,8 @@ pub struct Engine {
     pub parent: Option<Arc<Site>>,
     pub auto_run: AutoRun,
     pub suites: Suites,
+    /// The app's behaviour, once a check has asked for it.
+    pub model: Option<greenroom_behaviour::Model>,
     configs: Configs,
 }
 
@@ -66,6 +68,7 @@ impl Engine {
             parent: None,
             auto_run: AutoRun::default(),
             suites: Suites::default(),
+            model: None,
         }
     }
 

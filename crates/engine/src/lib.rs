@@ -4,6 +4,7 @@ mod attempt;
 mod browser;
 mod builder;
 mod channel;
+mod check;
 mod choose;
 mod configs;
 mod database;
@@ -26,4 +27,4 @@ mod suites;
 pub mod types;
 
 pub use install::Install;
-pub use server::{Canceller, Client, Server};
+pub use server::{Canceller, Client, Server, socket_path};

@@ -35,6 +35,8 @@ pub enum Command {
         #[command(flatten)]
         config: Config,
     },
+    /// Report types, tests, hazards and changes of behaviour as one list
+    Check(crate::check::Options),
     /// Show each test's status, without running any
     Status {
         /// Print JSON
@@ -53,8 +55,10 @@ pub enum Command {
     },
     /// Check that a module loads and renders, takes an edit, and survives an invalid one
     Smoke(crate::smoke::Smoke),
-    /// Stop the project server
-    Stop,
+    /// Serve the app's book: its pages, parts, data wiring and changes, derived from the source
+    Book(crate::book::Options),
+    /// Stop the project server, or the book
+    Stop { what: Option<crate::book::Stoppable> },
     /// Be the project server, which other commands start when they need it
     #[command(hide = true)]
     Serve { root: PathBuf },

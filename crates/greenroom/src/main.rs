@@ -1,6 +1,8 @@
 //! The program: arguments, wiring and the exit status. Never decides a verdict or runs a test itself.
 
 mod arguments;
+mod book;
+mod check;
 mod dev;
 mod output;
 mod smoke;
@@ -54,6 +56,10 @@ fn dispatch(command: Command, folder: PathBuf, root: PathBuf) -> Result<ExitCode
             let (client, caller) = connect(&test.common)?;
             return if test.watch { watch::watch(client, &caller, &test, &root) } else { run(client, caller, &test) };
         }
+        Command::Check(options) => {
+            let (client, caller) = connect(&options.common)?;
+            return check::check(client, &caller, &options, &root);
+        }
         Command::Status { json, common } => {
             let (mut client, caller) = connect(&common)?;
             client.request(&Request::Status(caller), |response| {
@@ -76,7 +82,15 @@ fn dispatch(command: Command, folder: PathBuf, root: PathBuf) -> Result<ExitCode
             let (client, caller) = connect(&options.common)?;
             return smoke::smoke(client, caller, &options, &root);
         }
-        Command::Stop => {
+        Command::Book(options) => {
+            let (client, caller) = connect(&options.common)?;
+            book::book(client, caller, &options, &root)?;
+        }
+        Command::Stop { what: Some(book::Stoppable::Book) } => {
+            let _ =
+                writeln!(out, "{}", if book::stop(&root) { "Stopped the book." } else { "No book is being served." });
+        }
+        Command::Stop { what: None } => {
             let _ = writeln!(
                 out,
                 "{}",

@@ -86,7 +86,8 @@ impl Modules {
         }
     }
 
-    pub(crate) fn layout(&self) -> u64 {
+    /// Rises whenever a specifier may resolve to something else.
+    pub fn layout(&self) -> u64 {
         self.layout.load(Ordering::Acquire)
     }
 
@@ -109,6 +110,11 @@ impl Modules {
     /// The module, if anything has asked for it.
     pub fn known(&self, graph: &Graph, id: &str) -> Option<Arc<Module>> {
         graph.handles.lock().get(id).and_then(|handle| self.get(*handle))
+    }
+
+    /// The id that an import has without the help of any plugin.
+    pub fn locate(&self, graph: &Graph, importer: &str, specifier: &str) -> Option<String> {
+        graph.resolvers.resolve(&graph.rules, importer, specifier, How::Import).ok()
     }
 
     pub fn resolve(

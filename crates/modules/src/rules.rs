@@ -70,6 +70,8 @@ pub struct Vite {
     pub jsx_inject: Option<String>,
     /// Packages that always resolve from the root.
     pub dedupe: Vec<String>,
+    /// That of its development server.
+    pub port: Option<u16>,
 }
 
 impl Vite {

@@ -76,6 +76,7 @@ fn own_behaviour(vite: &mut Options, settings: &Settings) -> Result<Vite, Failur
         major,
         public: (public != false).then(|| join(root, public.as_str().unwrap_or("public"))),
         assets: assets.iter().filter_map(Value::as_str).map(|glob| Glob::new(glob, root)).collect::<Result<_, _>>()?,
+        port: vite.value("port").as_u64().and_then(|port| port.try_into().ok()),
         asset_patterns: regexes(&assets)?,
         inline_limit: vite.value("assetsInlineLimit").as_u64().unwrap_or(4096) as usize,
         ..Vite::default()

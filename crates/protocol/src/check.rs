@@ -58,6 +58,8 @@ pub struct Findings {
     /// Those of kind `Baseline` that have a diff stand in the order of `baseline.changed`.
     pub diagnostics: Vec<Diagnostic>,
     pub baseline: Option<BaselineReport>,
+    /// Why types were not checked, though they were asked for.
+    pub untyped: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -121,7 +123,45 @@ pub struct BaselineChange {
     pub line: u32,
     /// Whether `file` itself has changed since the baseline was accepted.
     pub edited: bool,
+    pub verb: Verb,
+    /// The views that it reaches, the nearest first.
     pub views: Vec<String>,
     pub pages: Vec<String>,
     pub diff: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verb {
+    Changed,
+    Added,
+    Removed,
+}
+
+impl BaselineChange {
+    /// Such as "handler pay of Till changed, in a file that you did not edit; it reaches page /".
+    pub fn sentence(&self) -> String {
+        const MOST_NAMED: usize = 4;
+        let some = |noun: &str, names: &[String]| {
+            let more =
+                names.len().checked_sub(MOST_NAMED).filter(|more| *more > 0).map(|more| format!(" and {more} more"));
+            let listed = names[..names.len().min(MOST_NAMED)].join(", ") + &more.unwrap_or_default();
+            (!names.is_empty()).then(|| format!("{noun}{} {listed}", if names.len() > 1 { "s" } else { "" }))
+        };
+        let verb = match self.verb {
+            Verb::Changed => "changed",
+            Verb::Added => "added",
+            Verb::Removed => "removed",
+        };
+        if matches!(self.kind, EntryKind::States | EntryKind::Layout) {
+            return format!("{} of page {} {verb}", self.kind.word(), self.name);
+        }
+        let owner = if self.owner.is_empty() { String::new() } else { format!(" of {}", self.owner) };
+        let others: Vec<_> =
+            self.views.iter().filter(|view| **view != self.owner && **view != self.name).cloned().collect();
+        let reach: Vec<_> = [some("view", &others), some("page", &self.pages)].into_iter().flatten().collect();
+        let reach = if reach.is_empty() { String::new() } else { format!("; it reaches {}", reach.join(" and ")) };
+        let place = if self.edited { "" } else { ", in a file that you did not edit" };
+        format!("{} {}{owner} {verb}{place}{reach}", self.kind.word(), self.name)
+    }
 }

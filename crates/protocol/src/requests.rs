@@ -33,6 +33,10 @@ pub enum Request {
     Dossier(Caller, TestName),
     /// Answered with the status, and from then on with the events of every client's ordinary runs.
     Follow(Caller),
+    /// Answered with findings.
+    Check(Caller, crate::Check),
+    /// Writes the app's book to a folder.
+    Book(Caller, PathBuf),
     /// The folders in which a save could change a result.
     Folders,
     /// Ends this client's current run. It has no answer of its own.
@@ -105,6 +109,9 @@ pub enum Response {
     Status(Vec<Arc<FileResult>>),
     Why(Vec<Explanation>),
     Dossier(Dossier),
+    Findings(crate::Findings),
+    /// The port that the app is served on in development.
+    Book(u16),
     Folders(Vec<PathBuf>),
     /// Ends the answer to a request, with the reason if the command itself could not run.
     End(Option<Failure>),

@@ -1,6 +1,7 @@
 //! Turns the events of a run into text for people and programs.
 //! Never runs a test or decides a verdict, and reads a file only to show its lines or to give its hash.
 
+mod check;
 mod evidence;
 mod excerpt;
 mod failure;
@@ -22,6 +23,7 @@ use std::str::FromStr;
 
 use greenroom_protocol::Event;
 
+pub use crate::check::CheckReport;
 pub use crate::evidence::{Circumstances, evidence_reporter};
 pub use crate::excerpt::source_of;
 pub use crate::failure::{description, primary_frame, render_failure};

@@ -72,6 +72,6 @@ pub(crate) fn word(status: Status) -> &'static str {
     }
 }
 
-fn row(name: &str, value: &str, ink: Ink, out: &mut impl Write) -> io::Result<()> {
+pub(crate) fn row(name: &str, value: &str, ink: Ink, out: &mut impl Write) -> io::Result<()> {
     if value.is_empty() { Ok(()) } else { writeln!(out, "{} {value}", ink.paint(format!("{name:<10}")).dim()) }
 }

@@ -112,6 +112,7 @@ export async function evaluateVite(
   const picked = {
     ...Object.fromEntries(READ_BY_ENGINE.map((key) => [key, config[key]])),
     assetsInlineLimit: (config.build as { assetsInlineLimit?: unknown } | undefined)?.assetsInlineLimit,
+    port: (config.server as { port?: unknown } | undefined)?.port,
     define: Object.fromEntries(define),
     test,
   };

@@ -152,6 +152,12 @@ impl Connection<'_> {
             Request::Why(caller, subject) => {
                 Response::Why(shared.with_engine(&caller, |engine| engine.why(&caller, &subject))?)
             }
+            Request::Check(caller, check) => {
+                Response::Findings(shared.with_engine(&caller, |engine| engine.check(&caller, &check, &cancelled))?)
+            }
+            Request::Book(caller, folder) => {
+                Response::Book(shared.with_engine(&caller, |engine| engine.write_book(&caller, &folder))?)
+            }
             Request::Folders => {
                 let mut folders = shared.disk.lock().folders();
                 folders.insert(shared.root.clone());

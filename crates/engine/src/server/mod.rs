@@ -23,7 +23,7 @@ use crate::os;
 
 const IDLE_LIMIT: Duration = Duration::from_secs(30 * 60);
 
-fn socket_path(root: &Path) -> io::Result<PathBuf> {
+pub fn socket_path(root: &Path) -> io::Result<PathBuf> {
     Ok(os::private_folder()?.join(format!("{:016x}.sock", hash_of(root))))
 }
 

@@ -1,0 +1,232 @@
+//! Hazards and changes of behaviour as diagnostics, and the recording of the baseline.
+
+use greenroom_disk::hash_of;
+use greenroom_protocol::*;
+
+use crate::baseline::{Baseline, Comparison, FOLDER, Kept, Pair, propose, source_line};
+use crate::files::Host;
+use crate::hazards::{Found, Hazard, is_waived};
+use crate::model::{App, Model};
+use crate::names::Aliases;
+use crate::reach::Reach;
+use crate::term::Place;
+use crate::units::{Entry, split_name};
+
+impl Model {
+    /// Writes only what `check.baseline` allows, and nothing while a source file cannot be parsed.
+    pub fn check(&mut self, host: &dyn Host, check: &Check) -> Result<Findings, Failure> {
+        self.with_sources(host, |model| {
+            let kind = if check.baseline.is_some() { DiagnosticKind::Baseline } else { DiagnosticKind::Hazard };
+            let mut findings = Findings { diagnostics: model.syntax_errors(kind), ..Findings::default() };
+            let is_whole = findings.diagnostics.is_empty();
+            let app = model.derive(host, check.baseline.is_some() && is_whole);
+            if check.hazards {
+                findings.diagnostics.extend(model.hazards(&app));
+            }
+            if let Some(recording) = &check.baseline {
+                let mut report = BaselineReport::default();
+                if is_whole {
+                    model.settle_baseline(host, &app, recording, &mut report, &mut findings.diagnostics)?;
+                }
+                findings.diagnostics.extend(report.changed.iter().map(diagnostic));
+                findings.baseline = Some(report);
+            }
+            Ok(findings)
+        })
+    }
+
+    fn at(&self, kind: DiagnosticKind, place: Place, message: String, hint: &str) -> Diagnostic {
+        let file = self.files.get(place.file);
+        let (line, column) = file.source.position(place.at);
+        Diagnostic { kind, file: file.path.clone(), line, column, message, hint: Some(hint.to_owned()), diff: None }
+    }
+
+    pub(crate) fn syntax_errors(&self, kind: DiagnosticKind) -> Vec<Diagnostic> {
+        let hint = "mend it or, if the file is no part of the app, list it in .greenroomignore";
+        let errors = self.files.live().filter_map(|(number, file)| Some((number, file.source.error.as_ref()?)));
+        let error = |(file, (at, message)): (u32, &(u32, String))| {
+            self.at(kind, Place { file, at: *at }, format!("this file cannot be analysed: {message}"), hint)
+        };
+        let mut errors: Vec<_> = errors.map(error).collect();
+        errors.sort();
+        errors
+    }
+
+    pub(crate) fn hazards(&self, app: &App) -> Vec<Diagnostic> {
+        let mut reach = None;
+        let mut holds = |found: &&Found| match found.hazard {
+            Hazard::SubmitsNothing(_, view) => !reach.get_or_insert_with(|| Reach::new(app)).is_in_form(view),
+            _ => self.files.get(found.place.file).is_own,
+        };
+        let mut hazards = Vec::new();
+        for Found { place, hazard } in app.units.iter().flat_map(|(_, unit)| &unit.hazards).filter(&mut holds) {
+            let (message, hint) = hazard.words();
+            let found = self.at(DiagnosticKind::Hazard, *place, message, hint);
+            hazards.extend((!is_waived(&self.files.get(place.file).source, found.line)).then_some(found));
+        }
+        hazards.sort();
+        hazards.dedup_by(|a, b| (&a.file, a.line, a.column) == (&b.file, b.line, b.column));
+        hazards
+    }
+
+    fn kept(&self, entry: &Entry) -> Kept {
+        let home = entry.home.map_or("", |home| &self.files.get(home).path);
+        Kept { kind: entry.kind, home: home.into(), name: entry.name.clone(), text: entry.text.clone() }
+    }
+
+    fn record(&self, app: &App) -> Result<(), Failure> {
+        let mut files: Vec<_> = app.entries().map(|entry| self.files.get(entry.place.file)).collect();
+        files.sort_by_key(|file| &file.path);
+        files.dedup_by_key(|file| &file.path);
+        let sources: String = files.iter().map(|file| source_line(&file.path, file.hash)).collect();
+        self.shelf.write(app.entries().map(|entry| self.kept(entry)).collect(), &sources)
+    }
+
+    fn settle_baseline(
+        &mut self,
+        host: &dyn Host,
+        app: &App,
+        recording: &Recording,
+        report: &mut BaselineReport,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<(), Failure> {
+        for handler in app.entries().filter(|entry| entry.kind == EntryKind::Handler) {
+            report.handlers += 1;
+            report.understood += u32::from(!handler.is_opaque);
+        }
+        let baseline = match self.shelf.read(host.disk()) {
+            Ok(baseline) => baseline,
+            // What a later release wrote is never written over.
+            Err(failure) if *recording == Recording::All && failure.name != "VersionError" => None,
+            Err(Failure { message, hint, frames, .. }) => {
+                let file = frames[0].file.find(FOLDER).map_or(FOLDER, |at| &frames[0].file[at..]).to_owned();
+                diagnostics.push(Diagnostic {
+                    kind: DiagnosticKind::Baseline,
+                    file,
+                    line: frames[0].line,
+                    column: 1,
+                    message,
+                    hint,
+                    diff: None,
+                });
+                return Ok(());
+            }
+        };
+        let Some(baseline) = baseline else {
+            if *recording != Recording::Never {
+                self.record(app)?;
+                (report.standing, report.unchanged) = (BaselineStanding::Recorded, app.entries().count() as u32);
+            }
+            return Ok(());
+        };
+        report.standing = BaselineStanding::Compared;
+        self.compare(host, &baseline, app, |comparison, changes| {
+            let is_accepted = |change: &BaselineChange| match recording {
+                Recording::Only(ids) => ids.contains(&change.id),
+                recording => *recording == Recording::All,
+            };
+            let (accepted, left): (Vec<_>, Vec<_>) = changes.into_iter().partition(|(change, _)| is_accepted(change));
+            (report.unchanged, report.accepted) = (comparison.unchanged, accepted.len() as u32);
+            report.changed = left.into_iter().map(|(change, _)| change).collect();
+            if report.changed.is_empty() && (*recording == Recording::All || !accepted.is_empty()) {
+                return self.record(app);
+            }
+            if accepted.is_empty() {
+                return Ok(());
+            }
+            let is_kept =
+                |kept: &&Kept| !accepted.iter().any(|(_, pair)| pair.old.is_some_and(|old| std::ptr::eq(old, *kept)));
+            let new = accepted.iter().filter_map(|(_, pair)| pair.new).map(|entry| self.kept(entry));
+            self.shelf.write(baseline.entries().filter(is_kept).cloned().chain(new).collect(), &baseline.sources)
+        })
+    }
+
+    /// Gives `work` the changes that are left once renames are seen through.
+    pub(crate) fn compare<T>(
+        &self,
+        host: &dyn Host,
+        baseline: &Baseline,
+        app: &App,
+        work: impl FnOnce(&Comparison, Vec<(BaselineChange, &Pair)>) -> T,
+    ) -> T {
+        let (mut aliases, mut renamed) = (Aliases::default(), None::<App>);
+        let mut kinds = [EntryKind::View, EntryKind::Fact, EntryKind::Handler].into_iter();
+        loop {
+            let app = renamed.as_ref().unwrap_or(app);
+            let comparison = Comparison::new(baseline, app, &self.files);
+            if kinds.any(|kind| propose(&comparison, &self.files, kind, &mut aliases)) {
+                renamed = Some(self.derive_again(host, &aliases, false));
+                continue;
+            }
+            let reach = (!comparison.changed.is_empty()).then(|| Reach::new(app));
+            let change = |pair| Some((self.change(baseline, &comparison, pair, reach.as_ref()?, &aliases)?, pair));
+            let mut changes: Vec<_> = comparison.changed.iter().filter_map(change).collect();
+            changes
+                .sort_by_cached_key(|(it, _)| (it.edited, it.file.clone(), it.kind, it.line, it.name.clone(), it.id));
+            return work(&comparison, changes);
+        }
+    }
+
+    fn change<'a>(
+        &self,
+        baseline: &Baseline,
+        comparison: &Comparison,
+        pair: &Pair<'a>,
+        reach: &Reach<'a>,
+        aliases: &Aliases,
+    ) -> Option<BaselineChange> {
+        let (kind, name) = pair.new.map(|it| (it.kind, &it.name)).or(pair.old.map(|it| (it.kind, &it.name)))?;
+        let home = pair.old.map_or("", |it| &it.home);
+        let own = pair.new.and_then(|it| it.home).or_else(|| self.files.number(&self.root.join(home)));
+        let (owner, short) = split_name(kind, aliases.current(kind, own, name));
+        let file = pair.new.map(|it| it.place.file).or(own).map(|it| self.files.get(it));
+        let view = || {
+            reach
+                .views
+                .values()
+                .find(|it| it.name == split_name(kind, name).0 && self.files.get(it.place.file).path == home)
+        };
+        let place = pair.new.map(|it| it.place).or_else(|| Some(view()?.place));
+        let (views, pages) = match pair.new {
+            Some(entry) => reach.of(entry),
+            None if home.is_empty() => (Vec::new(), vec![name.clone()]),
+            None => reach.around(place.as_slice(), Vec::new()),
+        };
+        Some(BaselineChange {
+            id: hash_of((kind, name, home, comparison.texts(pair))),
+            kind,
+            name: short.to_owned(),
+            owner: aliases.current(EntryKind::View, own, owner).to_owned(),
+            file: file.map_or(if home.is_empty() { FOLDER } else { home }, |it| &it.path).to_owned(),
+            line: file.zip(place).map_or(1, |(file, place)| file.source.position(place.at).0),
+            edited: file.is_none_or(|file| !baseline.has_source(&file.path, file.hash)),
+            verb: if pair.old.is_none() {
+                Verb::Added
+            } else if pair.new.is_none() {
+                Verb::Removed
+            } else {
+                Verb::Changed
+            },
+            views: views
+                .iter()
+                .map(|view| aliases.current(EntryKind::View, Some(view.place.file), &view.name).to_owned())
+                .collect(),
+            pages,
+            diff: comparison.diff(pair),
+        })
+    }
+}
+
+fn diagnostic(change: &BaselineChange) -> Diagnostic {
+    let hint = "if this is meant, accept it with `greenroom check --accept`";
+    let (file, diff) = (change.file.clone(), Some(change.diff.clone()));
+    Diagnostic {
+        kind: DiagnosticKind::Baseline,
+        file,
+        line: change.line,
+        column: 1,
+        message: change.sentence(),
+        hint: Some(hint.to_owned()),
+        diff,
+    }
+}

@@ -1,0 +1,102 @@
+//! React's class components.
+
+use super::react::with_defaults;
+use super::{entries, native};
+use crate::machine::{FactKind, Machine, Member};
+use crate::syntax::{Code, Kind};
+use crate::term::*;
+
+const LIFECYCLE: [(&str, &str); 6] = [
+    ("componentDidMount", "once mounted"),
+    ("componentDidUpdate", "once updated"),
+    ("componentWillUnmount", "before it goes"),
+    ("componentDidCatch", "on an error"),
+    ("shouldComponentUpdate", "before an update"),
+    ("getSnapshotBeforeUpdate", "before an update"),
+];
+
+pub fn renders(class: &Code) -> bool {
+    class.parts[0].kind != Kind::Nothing && class.parts[1..].iter().any(|member| &*member.parts[0].text == "render")
+}
+
+impl Machine<'_> {
+    /// An object whose functions are its methods, and whose other members are facts.
+    pub(super) fn fill(&mut self, instance: &Term, values: &Term, kind: FactKind, place: Place) {
+        for (key, value) in entries(values) {
+            let member = match value.op {
+                Op::Native if &*value.text == "getter" => Member::Accessor(value.args[0].clone(), undefined()),
+                Op::Closure | Op::Native | Op::Instance => Member::Value(self.bound(&value, instance)),
+                _ => Member::Fact(self.new_fact(&key, kind, value, place)),
+            };
+            self.add_member(instance, &key, member);
+        }
+    }
+
+    pub fn add_field(&mut self, this: &Term, key: &str, value: Term, place: Place) {
+        if key != "state" {
+            return self.fill(this, &object([property(key, value)]), FactKind::Field, place);
+        }
+        let state = self.new_instance(get(&name("this"), "state"));
+        self.fill(&state, &value, FactKind::State, place);
+        self.add_member(this, "setState", Member::Value(native("merge", [state.clone(), this.clone()])));
+        self.add_member(this, "state", Member::Value(state));
+    }
+
+    pub(super) fn render_class(&mut self, class: &Term, props: &Term) -> Term {
+        let Some(closure) = self.closure_of(class).cloned() else { return undefined() };
+        let (this, place) = (self.new_instance(name("this")), closure.place);
+        let (statics, members): (Vec<_>, Vec<_>) = closure.code.parts[1..].iter().partition(|it| &*it.text == "static");
+        let mut props = props.clone();
+        for member in statics {
+            let (key, value) = (&*member.parts[0].text, self.in_scope_of(&closure, None, &member.parts[1]));
+            match key {
+                "defaultProps" => props = with_defaults(&props, Some(&value)),
+                "contextType" if value.op == Op::Fact => {
+                    let context = self.context(&value);
+                    self.add_member(&this, "context", Member::Value(context));
+                }
+                "getDerivedStateFromProps" | "getDerivedStateFromError" => {
+                    self.add_effect(key, native("derive", [value, this.clone()]), "before a render", Vec::new(), place);
+                }
+                _ if value.op == Op::Closure => self.expose(key, value, place.file, true),
+                _ => {}
+            }
+        }
+        self.add_member(&this, "props", Member::Value(props.clone()));
+        self.add_field(&this, "state", object([]), place);
+        let (methods, fields): (Vec<_>, Vec<_>) =
+            members.into_iter().partition(|it| it.parts[1].kind == Kind::Function);
+        for member in methods.into_iter().chain(fields) {
+            self.declaring.push(member);
+            let (key, value) =
+                (&*member.parts[0].text, self.in_scope_of(&closure, Some(this.clone()), &member.parts[1]));
+            self.declaring.pop();
+            match &*member.text {
+                "get" => self.add_member(&this, key, Member::Accessor(value, undefined())),
+                _ => self.add_field(&this, key, value, Place { at: member.at, ..place }),
+            }
+        }
+        if let Some(Member::Value(constructor)) = self.own_member(&this, "constructor") {
+            self.frameworks.constructing = Some(this.clone());
+            let steps = self.apart(|machine| machine.apply(&constructor, vec![props], place)).1;
+            self.frameworks.constructing = None;
+            let own = steps
+                .into_iter()
+                .filter(|step| step.action.args.first().is_some_and(|call| call.callee_name() != "super"));
+            let once = |step: Step| Step { action: Term::new(Op::Each, "", [form("once", []), step.action]), ..step };
+            self.run.steps.extend(own.map(once));
+        }
+        for (key, member) in self.instance(&this).map(|it| it.members.clone()).unwrap_or_default() {
+            match (member, LIFECYCLE.iter().find(|(name, _)| **name == *key)) {
+                (Member::Value(method), Some((_, timing))) => {
+                    _ = self.add_effect(&key, method.clone(), timing, Vec::new(), method.place)
+                }
+                (Member::Value(method), None) if method.op == Op::Closure => {
+                    self.expose(&key, method, place.file, true)
+                }
+                _ => {}
+            }
+        }
+        self.method(&this, &string("render"), vec![], place)
+    }
+}

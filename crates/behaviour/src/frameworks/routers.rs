@@ -1,0 +1,213 @@
+//! The routers of React, Preact, Solid and Vue: which pages there are, and which views each one nests.
+
+use super::{argument, entries};
+use crate::machine::Machine;
+use crate::term::*;
+
+const PACKAGES: [&str; 8] = [
+    "react-router",
+    "react-router-dom",
+    "vue-router",
+    "@solidjs/router",
+    "wouter",
+    "wouter-preact",
+    "preact-iso",
+    "preact-router",
+];
+
+pub const FOR_ROUTE: &str = "when the router calls it";
+
+#[derive(Default)]
+pub struct Routing {
+    /// The page to show. With none, a router only lists its pages.
+    pub path: Option<String>,
+    pub paths: Vec<String>,
+    /// Whether the whole of a composition is about one page. Only then are the router's hooks followed.
+    pub is_on: bool,
+    /// The first view that the innermost route shows.
+    pub view: Option<Place>,
+    /// Vue's routes, which no element is given.
+    table: Option<Term>,
+    /// The routes that have been entered, and those that outlets have yet to show.
+    entered: Vec<Term>,
+    inner: Option<Vec<Term>>,
+    context: Option<Term>,
+}
+
+impl Routing {
+    /// Whether the view being rendered belongs to this page alone.
+    pub fn is_innermost(&self) -> bool {
+        self.inner.as_ref().is_some_and(Vec::is_empty)
+    }
+}
+
+struct Page {
+    path: String,
+    guard: Term,
+    /// The options of its routes, outermost first.
+    chain: Vec<Term>,
+}
+
+fn option(route: &Term, key: &str) -> Option<Term> {
+    entries(route).into_iter().find(|(name, _)| name == key).map(|(_, value)| value)
+}
+
+fn collect(routes: &Term, outer: &Page, pages: &mut Vec<Page>) {
+    for (guard, item) in children(routes) {
+        let route = match item.op {
+            // To Preact's routers any element with a path is a route.
+            Op::Element if item.args[0].op == Op::View => {
+                object([property("path", get(&item.args[1], "path")), property("element", item)])
+            }
+            Op::Element => item.args[1].clone(),
+            _ => item,
+        };
+        let own = option(&route, "path").and_then(|path| path.as_str().map(str::to_owned));
+        let path = match own.as_deref() {
+            Some(own) if own.starts_with('/') && (outer.path == "/" || own.starts_with(&outer.path)) => own.to_owned(),
+            Some(own) => format!("{}/{}", outer.path.trim_end_matches('/'), own.trim_start_matches('/')),
+            None => outer.path.clone(),
+        };
+        let path = if path.len() > 1 { path.trim_end_matches('/').to_owned() } else { path };
+        let page = Page {
+            path,
+            guard: and(&outer.guard, &guard),
+            chain: outer.chain.iter().chain([&route]).cloned().collect(),
+        };
+        let (count, nested) = (pages.len(), option(&route, "children").unwrap_or_else(undefined));
+        if children(&nested)
+            .iter()
+            .all(|(_, it)| it.op == Op::Object || it.args.first().is_some_and(|tag| tag.last_name() == "Route"))
+        {
+            collect(&nested, &page, pages);
+        }
+        let has_index = pages[count..].iter().any(|inner| inner.path == page.path);
+        if (own.is_some() || option(&route, "index").is_some()) && !has_index {
+            pages.push(page);
+        }
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn router_call(&mut self, function: &Term, arguments: &[Term], place: Place) -> Option<Term> {
+        let routing = &mut self.frameworks.composition.routing;
+        if !PACKAGES.contains(&function.package()) || !routing.is_on {
+            return None;
+        }
+        let first = argument(arguments, 0);
+        match function.last_name() {
+            "createRoutesFromElements" => Some(first),
+            "useRoutes" => Some(Term::placed(
+                Op::Element,
+                "",
+                [get(&Term::leaf(Op::Import, "react-router"), "Routes"), object([property("children", first)])],
+                place,
+            )),
+            "createRouter" => {
+                routing.table = Some(get(&first, "routes"));
+                None
+            }
+            "useOutletContext" => routing.context.clone(),
+            "useLoaderData" => {
+                let loader = option(routing.entered.last()?, "loader")?;
+                let known =
+                    self.closure_of(&loader).is_some().then(|| self.frameworks.composition.routing.entered.len());
+                Some(name(&format!("loaded{}", "'".repeat(known? - 1))))
+            }
+            "lazy" => Some(self.lazy(&first)),
+            _ => None,
+        }
+    }
+
+    /// What an element shows, if it is a router or an outlet.
+    pub(super) fn route(&mut self, tag: &Term, props: &Term) -> Option<Term> {
+        let routing = &mut self.frameworks.composition.routing;
+        let is_routers = PACKAGES.contains(&tag.package()) || tag.is(Op::Name, "RouterView");
+        let routes = match tag.last_name() {
+            _ if !is_routers => return None,
+            "Outlet" | "RouterView" if routing.inner.is_some() => {
+                let outer = std::mem::replace(&mut routing.context, option(props, "context"));
+                let chain = routing.inner.clone().unwrap_or_default();
+                let tree = self.enter(&chain);
+                self.frameworks.composition.routing.context = outer;
+                return Some(tree);
+            }
+            "RouterView" => routing.table.clone()?,
+            "RouterProvider" => argument(&get(props, "router").args, 1),
+            "Routes" | "Switch" | "Router" | "HashRouter" => option(props, "children")?,
+            _ => return None,
+        };
+        let base =
+            routing.path.as_deref().filter(|_| routing.inner.is_some()).map_or("/", |it| it.trim_end_matches("/*"));
+        let root = option(props, "root").map(|root| object([property("component", root)]));
+        let mut pages = Vec::new();
+        collect(
+            &routes,
+            &Page {
+                path: if base.is_empty() { "/" } else { base }.to_owned(),
+                guard: boolean(true),
+                chain: Vec::from_iter(root),
+            },
+            &mut pages,
+        );
+        let first = pages.first()?.path.clone();
+        let wanted = match &routing.path {
+            None => {
+                routing.paths.extend(pages.into_iter().map(|page| page.path));
+                return Some(undefined());
+            }
+            Some(path) if pages.iter().any(|page| page.path == *path) || routing.inner.is_none() => path.clone(),
+            // A router inside a route shows its first page.
+            Some(_) => first,
+        };
+        let (mut open, mut cases) = (boolean(true), Vec::new());
+        for page in pages.into_iter().filter(|page| page.path == wanted) {
+            cases.push((and(&open, &page.guard), page.chain));
+            open = and(&open, &not(&page.guard));
+        }
+        cases.push((open, Vec::new()));
+        Some(self.each_case(cases, |machine, chain| machine.enter(&chain)))
+    }
+
+    fn enter(&mut self, chain: &[Term]) -> Term {
+        let Some((route, inner)) = chain.split_first() else { return undefined() };
+        let mut route = route.clone();
+        if let Some(load) = option(&route, "lazy") {
+            let loaded = argument(&self.initial(&load, vec![]).args, 0);
+            route = object([spread(route), property("Component", self.get(&loaded, "Component"))]);
+        }
+        for key in ["loader", "action", "beforeEnter"] {
+            if let Some(function) = option(&route, key).filter(|it| it.op == Op::Closure) {
+                let own = self
+                    .closure_of(&function)
+                    .map(|it| it.code.text.to_string())
+                    .filter(|it| !it.is_empty() && it != key);
+                let name = own.unwrap_or_else(|| {
+                    format!("{key} {}", option(&route, "path").map_or("/".into(), |it| it.text.clone()))
+                });
+                self.add_effect(&name, function.clone(), FOR_ROUTE, Vec::new(), function.place);
+            }
+        }
+        let outlet = Term::new(Op::Element, "", [Term::leaf(Op::Import, "react-router#Outlet"), object([])]);
+        let tree = match option(&route, "Component").or(option(&route, "component")) {
+            Some(component) => {
+                let is_loader = self
+                    .closure_of(&component)
+                    .is_some_and(|it| it.code.any(&mut |it| it.kind == crate::syntax::Kind::Import));
+                let component = if is_loader { self.lazy(&component) } else { component };
+                self.element(&component, &object([spread(name("route"))]), vec![outlet], component.place)
+            }
+            None => {
+                option(&route, "element").or(option(&route, "children").filter(|_| inner.is_empty())).unwrap_or(outlet)
+            }
+        };
+        let routing = &mut self.frameworks.composition.routing;
+        let outer = routing.inner.replace(inner.to_vec());
+        routing.entered.push(route);
+        let tree = self.compose(&tree);
+        let routing = &mut self.frameworks.composition.routing;
+        routing.entered.pop();
+        routing.inner = outer;
+        tree
+    }
+}

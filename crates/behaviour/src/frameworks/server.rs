@@ -1,0 +1,69 @@
+//! The routes of Hono, Express, Fastify and routers like them.
+
+use crate::machine::Machine;
+use crate::syntax::{Code, Kind};
+use crate::term::*;
+
+const VERBS: [&str; 8] = ["get", "post", "put", "patch", "delete", "all", "options", "head"];
+/// These apply to many routes.
+const WIRING: [&str; 8] = ["use", "route", "basePath", "register", "onError", "notFound", "addHook", "setErrorHandler"];
+const PACKAGES: [&str; 8] = ["hono", "express", "fastify", "@koa/router", "koa-router", "koa", "elysia", "polka"];
+
+pub struct Route {
+    /// The method and the path, or the name of the call that wires it.
+    pub name: String,
+    /// Its handler, if it has one, and what else it was given, such as middleware.
+    pub function: Option<Term>,
+    pub others: Vec<Term>,
+    /// How many middlewares its router had been given before it.
+    pub after: usize,
+    /// Where its router was made, and where the one that it mounts was.
+    pub router: Place,
+    pub mounts: Option<Place>,
+    pub place: Place,
+}
+
+pub fn may_have_routes(code: &Code) -> bool {
+    code.any(&mut |call| {
+        let is_path = || {
+            call.parts.len() > 2 && (call.parts[1].kind != Kind::String || call.parts[1].text.starts_with(['/', '*']))
+        };
+        let is_route = |name| WIRING.contains(&name) || (VERBS.contains(&name) && is_path());
+        call.callee_name().is_some_and(is_route) && call.parts[0].kind == Kind::Member
+    })
+}
+
+impl Machine<'_> {
+    pub(super) fn add_route(&mut self, router: &Term, method: &str, arguments: &[Term], place: Place) -> Option<Term> {
+        let made = if router.is(Op::Form, "router") { &router.args[0] } else { router };
+        let is_server = PACKAGES.contains(&made.origin().package());
+        let path = arguments.first().and_then(Term::as_str).filter(|path| path.starts_with(['/', '*']));
+        // As in Hono's `createMiddleware(async (c, next) => …)`.
+        let unwrap = |it: &Term| {
+            if it.callee_name() == "createMiddleware" { it.args[it.args.len() - 1].clone() } else { it.clone() }
+        };
+        let mut others: Vec<_> = arguments.iter().skip(usize::from(path.is_some())).map(unwrap).collect();
+        let function = others.pop_if(|last| last.op == Op::Closure);
+        let name = match path {
+            Some(path) if VERBS.contains(&method) && (is_server || function.is_some()) => {
+                format!("{} {path}", method.to_uppercase())
+            }
+            _ if is_server && WIRING.contains(&method) => {
+                format!("{method} {}", path.unwrap_or_default()).trim_end().to_owned()
+            }
+            _ => return None,
+        };
+        let mounts = others.last().map(|it| if it.is(Op::Form, "router") { it.args[0].place } else { it.place });
+        // Another router has routes of its own, and is known here by the first of them.
+        for other in others.iter_mut().filter(|it| it.is(Op::Form, "router")) {
+            *other = other.args[1].clone();
+        }
+        if let Some(routes) = &mut self.frameworks.routes {
+            let before = routes.iter().filter(|it| it.router == made.place && it.name.starts_with("use"));
+            let after = before.count();
+            routes.push(Route { name: name.clone(), function, others, after, router: made.place, mounts, place });
+        }
+        let first = router.args.get(1).filter(|_| router.is(Op::Form, "router")).cloned();
+        Some(form("router", [made.clone(), first.unwrap_or_else(|| form("routes from", [string(&name)]))]))
+    }
+}
