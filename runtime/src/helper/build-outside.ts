@@ -1,6 +1,7 @@
 // What a build imports from the session that runs it: mocks, and what the test file around a view imports.
 import { isBuiltin } from "node:module";
 import type { BuildRequest, Built } from "../protocol";
+import { MOCK } from "../sessions/compiled/mock";
 import type { Output, Resolving } from "./build";
 
 interface Emitting extends Resolving {
@@ -29,7 +30,7 @@ export function leaveOutside({ entry, mocked }: BuildRequest): Outside {
       reals.set(id, found);
       this.emitFile({ type: "chunk", id: found, preserveSignature: "strict" });
     }
-    return { id, external: "absolute" };
+    return { id: MOCK + id, external: true };
   }
   function describe(output: Output[]): Pick<Built, "mocked" | "external"> {
     const imported = new Set(
@@ -38,7 +39,7 @@ export function leaveOutside({ entry, mocked }: BuildRequest): Outside {
     for (const { fileName } of output) imported.delete(fileName);
     const chunkOf = (id: string): string | null =>
       (reals.has(id) && output.find(({ facadeModuleId }) => facadeModuleId === reals.get(id))?.fileName) || null;
-    const used = mocked.filter(([id]) => imported.delete(id));
+    const used = mocked.filter(([id]) => imported.delete(MOCK + id));
     const clauses = imported.size > 0 ? output.flatMap(({ code = "" }) => [...code.matchAll(NAMED_IMPORT)]) : [];
     const namesFrom = (specifier: string): string[] =>
       clauses.flatMap(([, names, from]) => (from === specifier && names.match(/(?<=^\s*|,\s*)[\w$]+/g)) || []);

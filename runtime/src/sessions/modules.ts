@@ -4,6 +4,7 @@ import type { Instance } from "../loader/instance";
 import type { Registry } from "../loader/registry";
 import type { How } from "../protocol";
 import { Bundled } from "./compiled/bundled";
+import { MOCK } from "./compiled/mock";
 import { adapt, adaptFramework } from "./frameworks";
 import { kit } from "./kit";
 import { URL } from "./node-classes";
@@ -113,6 +114,10 @@ export class Modules {
   }
 
   private substitute(target: number | string, specifier: string, importer: Instance, how: How): Instance | undefined {
+    if (specifier.startsWith(MOCK)) {
+      const name = specifier.slice(MOCK.length);
+      return this.mocked(this.registry.target(importer.code as Code, name, how), name, importer, how);
+    }
     // The test's own copy of the file has started the mock server, and a page has no Node to start one in.
     if (specifier === "msw/node") return finished(INERT, false);
     const mock = this.page.tab.stage.unit.mocks.declared.size > 0 && this.mocked(target, specifier, importer, how);
