@@ -1,8 +1,9 @@
 // Times layout in a warm session, and prints the samples for `layout.mjs`.
+import { performance } from "node:perf_hooks";
 import { app, test } from "greenroom";
 
-// The test's clock stands still, and this one is taken before it starts.
-const realNow = process.hrtime.bigint;
+// A test's clocks leave out the time that the engine takes. This one does not.
+const realNow = () => performance.nodeTiming.duration;
 
 /** Ten elements, with text that no other card has. */
 const card = (n) => `<div class="col"><div class="card h-100"><div class="card-body">
@@ -20,7 +21,7 @@ function sample(name, turns, change, read) {
     change(turn);
     const started = realNow();
     read();
-    return Number(realNow() - started) / 1e6;
+    return realNow() - started;
   });
   console.log(`timing ${JSON.stringify([name, times.slice(turns / 3)])}`);
 }

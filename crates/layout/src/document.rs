@@ -186,7 +186,10 @@ impl Drop for Document {
     fn drop(&mut self) {
         self.pages.clear();
         self.dom = Dom::new();
-        self.styles.take().into_iter().for_each(|styles| styles.cascade.release());
+        // A cascade that a panic interrupted is not fit for another document.
+        if let Some(styles) = self.styles.take().filter(|_| !std::thread::panicking()) {
+            styles.cascade.release();
+        }
     }
 }
 

@@ -101,7 +101,7 @@ impl<'a> Builder<'a> {
             kind,
             level,
             role: Role::Plain,
-            is_fieldset: false,
+            is_isolated: false,
             holds_block: false,
             style: style.clone(),
             font,
@@ -231,7 +231,7 @@ impl<'a> Builder<'a> {
             crate::with_stack(|| self.contents(node, element, &style, &mut children));
         }
         if element.tag() == "fieldset" {
-            self.tree[id].is_fieldset = true;
+            self.tree[id].is_isolated = true;
             let is_legend =
                 |it: &LayoutBox| it.is_principal && it.level == Level::Block && self.dom.tag(it.element) == "legend";
             if let Some(&legend) = children.iter().find(|&&child| is_legend(&self.tree[child])) {

@@ -1,10 +1,10 @@
 //! The natural sizes of images and other embedded content.
 
-use taffy::{Dimension, Size};
+use taffy::Size;
 use url::Url;
 
 use super::svg::size_of_file;
-use super::{BoxId, Builder, Kind, Level, Natural, NaturalBaseline};
+use super::{BoxId, Builder, Kind, Level, Natural};
 use crate::css::matches_media;
 use crate::dom::{Element, number_in};
 use crate::doubt::{Guess, huge, spread};
@@ -34,7 +34,11 @@ impl Builder<'_> {
         let natural = match element.tag() {
             _ if element.is_svg() => self.svg(id, element),
             _ if element.tag() == "img" || element.input_type() == "image" => {
-                self.chosen_picture(id, element).unwrap_or_else(|| self.broken_image(id, element))
+                let Some(natural) = self.chosen_picture(id, element) else {
+                    self.broken_image(id, element);
+                    return true;
+                };
+                natural
             }
             "canvas" => {
                 let side = |name, default| element.attribute(name).and_then(number_in).unwrap_or(default);
@@ -131,21 +135,23 @@ impl Builder<'_> {
         }
     }
 
-    fn broken_image(&mut self, id: BoxId, element: &Element) -> Natural {
-        let it = &mut self.tree[id];
-        match element.attribute("alt") {
-            None if element.has("src") => Natural::sized(ICON, ICON),
-            None | Some("") => Natural::sized(0.0, 0.0),
-            Some(text) => {
-                // It becomes its text, and an inline one can no more be sized than a `span`.
-                if it.kind == Kind::Inline {
-                    it.sizing.size = Size { width: Dimension::auto(), height: Dimension::auto() };
-                    it.sizing.ratio = None;
-                }
-                let size = Natural::sized(ICON + it.font.width_of(text), it.font.line_height.max(ICON));
-                Natural { baseline: NaturalBaseline::Text, ..size }
-            }
+    /// It becomes an icon and its text, in a box that is laid out like any other.
+    fn broken_image(&mut self, id: BoxId, element: &Element) {
+        let (text, it) = (element.attribute("alt"), &mut self.tree[id]);
+        let is_sized = !it.sizing.size.width.is_auto() && !it.sizing.size.height.is_auto();
+        if text == Some("") || text.is_none() && (is_sized || !element.has("src")) {
+            return self.replace(id, Natural::sized(0.0, 0.0));
         }
+        if it.kind == Kind::Inline {
+            (it.sizing.size, it.sizing.ratio) = (Size::auto(), None);
+        }
+        (it.kind, it.is_isolated) = (Kind::Flow, true);
+        let node = it.element;
+        let style = self.styles.anonymous(self.dom, node, &self.tree[id].style);
+        let icon = self.add(node, &style, Kind::Replaced, Level::Float);
+        self.tree[icon].natural = Natural::sized(ICON, ICON);
+        let text = self.text(node, &style, text.unwrap_or_default().into());
+        self.adopt(id, vec![icon, text]);
     }
 }
 

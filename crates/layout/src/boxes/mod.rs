@@ -109,7 +109,8 @@ pub struct LayoutBox {
     pub kind: Kind,
     pub level: Level,
     pub role: Role,
-    pub is_fieldset: bool,
+    /// Whether it starts a formatting context whatever its style, as a `fieldset` does.
+    pub is_isolated: bool,
     /// Whether it is an inline box with a block inside it.
     pub holds_block: bool,
     pub style: Arc<Style>,

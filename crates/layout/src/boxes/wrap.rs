@@ -8,7 +8,7 @@ use crate::flow::is_percentage;
 impl Builder<'_> {
     pub(super) fn adopt(&mut self, parent: BoxId, children: Vec<BoxId>) {
         let kind = self.tree[parent].kind;
-        let (wrapper, belongs): ((Kind, Level), fn(&LayoutBox) -> bool) = match kind {
+        let (wrapper, belongs): (_, fn(&LayoutBox) -> bool) = match kind {
             Kind::Flex | Kind::Grid => ((Kind::Flow, Level::Block), |it| !it.is_fragmented()),
             Kind::Table => ((Kind::Section, Level::TablePart), |it| {
                 matches!(it.kind, Kind::Section | Kind::Column) || it.level == Level::Caption

@@ -28,5 +28,5 @@ pub fn matches_media(queries: &str, device: &Device) -> bool {
 pub fn supports(condition: &str) -> bool {
     let condition = rewrite_prelude(&format!("({condition})"));
     let parsed = Parser::new(&condition).parse_entirely(parse_condition_or_declaration);
-    parsed.is_ok_and(|condition| condition.eval(&mut context(&BLANK)))
+    parsed.is_ok_and(|condition| condition.eval(&context(&BLANK)))
 }

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use greenroom_protocol::NodeId;
+use rustc_hash::FxHashMap;
 use selectors::bloom::{BLOOM_HASH_MASK, BloomFilter};
 use selectors::matching::{MatchingContext, MatchingForInvalidation, MatchingMode, NeedsSelectorFlags, SelectorCaches};
 use style::applicable_declarations::ApplicableDeclarationList;
@@ -23,7 +24,7 @@ use crate::dom::{Dom, Handle, presentational_hints};
 /// The styles of one state of a document.
 pub struct Styles {
     pub cascade: Cascade,
-    elements: Vec<Option<Styled>>,
+    elements: FxHashMap<NodeId, Styled>,
     caches: SelectorCaches,
 }
 
@@ -47,21 +48,21 @@ impl Styles {
             (element.inline_style, element.hints) = (inline_style, hints);
         }
         cascade.stylist.rule_tree().maybe_gc();
-        Self { cascade, elements: vec![None; dom.len()], caches: SelectorCaches::default() }
+        Self { cascade, elements: FxHashMap::default(), caches: SelectorCaches::default() }
     }
 
     /// Nothing for what is not an element of the document.
     pub fn of(&mut self, dom: &Dom, id: NodeId) -> Option<Arc<Style>> {
-        if self.elements.get(id as usize)?.is_none() {
-            let is_unstyled = |&id: &NodeId| dom.element(id).is_some() && self.elements[id as usize].is_none();
+        if !self.elements.contains_key(&id) {
+            let is_unstyled = |&id: &NodeId| dom.element(id).is_some() && !self.elements.contains_key(&id);
             let path: Vec<_> = dom.ancestors(id).take_while(is_unstyled).collect();
             let top = *path.last()?;
-            if dom.root() != Some(top) && self.elements[dom.node(top).parent? as usize].is_none() {
+            if dom.root() != Some(top) && !self.elements.contains_key(&dom.node(top).parent?) {
                 return None;
             }
             path.into_iter().rev().for_each(|id| self.compute(Handle { dom, id }, None));
         }
-        self.elements[id as usize].as_ref().map(|styled| styled.style.clone())
+        self.elements.get(&id).map(|styled| styled.style.clone())
     }
 
     /// Styles all that is rendered, with a filter of ancestors that rules out most selectors at once.
@@ -74,10 +75,10 @@ impl Styles {
                 each_relevant_element_hash(element, |hash| filter.remove_hash(hash & BLOOM_HASH_MASK));
                 continue;
             }
-            if self.elements[id as usize].is_none() {
+            if !self.elements.contains_key(&id) {
                 self.compute(element, Some(&filter));
             }
-            let Some(Styled { style, of_box, .. }) = self.elements[id as usize].clone() else { continue };
+            let Some(Styled { style, of_box, .. }) = self.elements.get(&id).cloned() else { continue };
             if style.clone_display().is_none() {
                 continue;
             }
@@ -88,7 +89,7 @@ impl Styles {
                 let has_content = rules.iter().any(|rule| rule.source.read(&guard).contains(content));
                 has_content.then(|| self.cascaded(element, Some(pseudo), rules, Some([&style, &of_box])))
             });
-            self.elements[id as usize] = Some(Styled { style, of_box, generated });
+            self.elements.insert(id, Styled { style, of_box, generated });
             if dom.elements_in(id).next().is_some() {
                 each_relevant_element_hash(element, |hash| filter.insert_hash(hash & BLOOM_HASH_MASK));
                 pending.push((id, false));
@@ -99,7 +100,7 @@ impl Styles {
 
     /// The styles of `::before` and `::after`, once `complete` has run.
     pub fn generated(&self, id: NodeId) -> [Option<Arc<Style>>; 2] {
-        self.elements[id as usize].as_ref().map(|styled| styled.generated.clone()).unwrap_or_default()
+        self.elements.get(&id).map(|styled| styled.generated.clone()).unwrap_or_default()
     }
 
     pub fn of_pseudo(&mut self, dom: &Dom, id: NodeId, pseudo: PseudoElement) -> Option<Arc<Style>> {
@@ -115,7 +116,7 @@ impl Styles {
     }
 
     fn compute(&mut self, element: Handle, filter: Option<&BloomFilter>) {
-        let parent = element.dom.node(element.id).parent.and_then(|id| self.elements[id as usize].as_ref());
+        let parent = element.dom.node(element.id).parent.and_then(|id| self.elements.get(&id));
         let parents = parent.map(|parent| [parent.style.clone(), parent.of_box.clone()]);
         let rules = self.matching(element, None, filter);
         let style = self.cascaded(element, None, rules, parents.as_ref().map(<[_; 2]>::each_ref));
@@ -130,7 +131,7 @@ impl Styles {
         }
         let of_box =
             parents.filter(|_| style.is_display_contents()).map_or_else(|| style.clone(), |[_, of_box]| of_box);
-        self.elements[element.id as usize] = Some(Styled { style, of_box, generated: [None, None] });
+        self.elements.insert(element.id, Styled { style, of_box, generated: [None, None] });
     }
 
     fn matching(

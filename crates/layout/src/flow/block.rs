@@ -20,7 +20,7 @@ impl LayoutBox {
             || matches!(self.role, Role::Button | Role::Control)
             || self.is_scroll_container()
             || self.unknown.is_some()
-            || self.is_fieldset
+            || self.is_isolated
             || style.contain.intersects(Contain::LAYOUT | Contain::PAINT)
             || style.container_type != ContainerType::NORMAL
             || self.style.get_position().align_content.primary() != AlignFlags::NORMAL

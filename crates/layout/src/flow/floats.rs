@@ -27,7 +27,7 @@ pub fn floats_left(style: &Style) -> bool {
     match style.clone_float() {
         Float::InlineStart => !style.is_rtl(),
         Float::InlineEnd => style.is_rtl(),
-        side => side == Float::Left,
+        side => side != Float::Right,
     }
 }
 

@@ -8,9 +8,10 @@ use taffy::{Dimension, LengthPercentage, LengthPercentageAuto, MaybeResolve, Rec
 
 pub type Edges = Rect<f32>;
 
-/// Rounds towards zero to a 64th of a pixel, as Chromium stores lengths. Three thirds of a row then always fit in it.
+/// Rounds towards zero to a 64th of a pixel in 32 bits, as Chromium stores lengths.
+/// Three thirds of a row then always fit in it.
 pub fn snap(length: f32) -> f32 {
-    (length * 64.0).trunc() / 64.0
+    (length * 64.0) as i32 as f32 / 64.0
 }
 
 /// Nothing for a keyword, or for a percentage of what is not known.

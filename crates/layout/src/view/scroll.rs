@@ -141,7 +141,7 @@ fn distance(alignment: ScrollAlignment, own: (f64, f64), port: (f64, f64)) -> f6
         ScrollAlignment::Start => to_start,
         ScrollAlignment::End => to_end,
         ScrollAlignment::Center => (to_start + to_end) / 2.0,
-        ScrollAlignment::Nearest => 0.0_f64.clamp(to_start.min(to_end), to_start.max(to_end)),
+        ScrollAlignment::Nearest => to_start.min(to_end).max(0.0).min(to_start.max(to_end)),
     }
 }
 
