@@ -4,6 +4,7 @@ use style::computed_value_flags::ComputedValueFlags;
 use style::computed_values::visibility::T as Visibility;
 use style::properties::{LonghandId, PropertyDeclaration, PropertyId};
 use style::values::computed::{GridTemplateComponent, Perspective};
+use style::values::specified::align::AlignFlags;
 use style::values::specified::box_::{DisplayInside, DisplayOutside};
 use style_traits::ToCss;
 
@@ -110,6 +111,7 @@ pub fn find(style: &Style, parent: Option<&Style>) -> Option<Unmodelled> {
         && style.clone_display().outside() == DisplayOutside::InternalTable;
     let is_skipped = style.foreign("content-visibility").is_some_and(|it| it == "auto");
     let is_contained = is_set("contain-intrinsic-size", "none") && !style.get_box().contain.is_empty();
+    let is_last = |alignment: AlignFlags| alignment.value() == AlignFlags::LAST_BASELINE;
     let is_flexible = style.is_legacy_box() && !is_set("-webkit-box-orient", "horizontal");
     let columns = if style.get_column().column_width.is_auto() { "column-count" } else { "column-width" };
     let checks = [
@@ -119,6 +121,13 @@ pub fn find(style: &Style, parent: Option<&Style>) -> Option<Unmodelled> {
         (is_collapsed, Extent::Whole, "visibility", "collapsed table rows and columns"),
         (is_skipped, Extent::Columns, "content-visibility", "content that is skipped off screen"),
         (is_contained, Extent::Columns, "contain-intrinsic-size", "the stand-in size of contained content"),
+        (
+            style.clone_display().is_item_container() && is_last(position.align_items.0),
+            Extent::Columns,
+            "align-items",
+            "`last baseline`",
+        ),
+        (style.is_item && is_last(position.align_self.0), Extent::Whole, "align-self", "`last baseline`"),
         (turns_text, Extent::Whole, "writing-mode", "vertical writing modes"),
         (is_flexible, Extent::Contents, "display", "-webkit-box, except to clamp lines"),
         (

@@ -182,6 +182,11 @@ impl Tree {
             sum = Widths { min: sum.min + widths.min, max: sum.max + widths.max };
         }
         match (is_row, wraps) {
+            (false, true) if height.is_some() || !self[id].sizing.max.height.is_auto() => {
+                let element = self[id].element;
+                let (_, guess) = self.doubts.raise(element, "flex-wrap", "the width that a wrapping column needs");
+                if guess == Guess::Most { sum } else { widest }
+            }
             (false, _) => widest,
             (true, false) => sum,
             (true, true) => Widths { min: widest.min, max: sum.max.max(widest.min) },

@@ -14,6 +14,7 @@ fn what_comes_before_is_answered_and_what_follows_is_refused() {
         ("#odd { display: grid; grid-template-columns: subgrid }", "grid-template-columns"),
         ("#odd { display: -webkit-box }", "display"),
         ("#odd { zoom: 2 }", "zoom"),
+        ("#odd { display: flex; align-items: last baseline }", "align-items"),
         ("#odd::first-letter { font-size: 3em }", "font-size"),
         ("#odd { animation: grow 1s infinite } @keyframes grow { to { height: 9px } }", "height"),
         ("body { container: page / inline-size } @container (width > 1px) { #odd { height: 9px } }", "height"),
