@@ -41,7 +41,7 @@ test("save, grey, red, mend, green", async (t) => {
   app.edit("price.ts", "1.5", "5 / 4");
   await row("gross", "passed").waitFor();
   await inspector.getByText("gross in price.ts changed").first().waitFor();
-  await inspector.getByRole("img", { name: "failed" }).waitFor();
+  await inspector.getByRole("img", { name: "failed" }).first().waitFor();
   assert.deepEqual([page.problems, page.url().includes("token")], [[], false]);
 });
 
