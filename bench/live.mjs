@@ -22,7 +22,10 @@ function probeIn(cwd) {
   let count = 0;
   const save = () => fs.writeFileSync(`${cwd}/a.ts`, `export const even = () => ${count++} % 2 === 0;`);
   const test = 'test("probe", () => assert(even()));';
-  fs.writeFileSync(`${cwd}/a.test.ts`, `import { assert, test } from "greenroom";\nimport { even } from "./a";\n${test}`);
+  fs.writeFileSync(
+    `${cwd}/a.test.ts`,
+    `import { assert, test } from "greenroom";\nimport { even } from "./a";\n${test}`,
+  );
   return (save(), save);
 }
 
@@ -36,7 +39,7 @@ async function timed(work) {
 async function inDashboard(cwd, save, browser) {
   const dev = start(cwd, { ...greenroom(), args: ["dev", "--port", "0"] }, "pipe");
   let output = "";
-  while (!/^Tests .*passed$/m.test(output)) output += await once(dev.stdout, "data");
+  while (!/^Tests +\d+ passed(, \d+ skipped)?$/m.test(output)) output += await once(dev.stdout, "data");
   const page = await browser.newPage();
   const loading = await timed(async () => {
     await page.goto(/http:\S+/.exec(output)[0]);
@@ -48,7 +51,8 @@ async function inDashboard(cwd, save, browser) {
       const read = () => document.querySelector(".row").dataset.status;
       const before = read();
       window.changed = new Promise((resolve) => {
-        const look = () => read() !== before && new RegExp(wanted).test(read()) && resolve(performance.timeOrigin + performance.now());
+        const look = () =>
+          read() !== before && new RegExp(wanted).test(read()) && resolve(performance.timeOrigin + performance.now());
         new MutationObserver(look).observe(document.querySelector("#tree"), { subtree: true, attributes: true });
       });
     }, status);
@@ -56,26 +60,41 @@ async function inDashboard(cwd, save, browser) {
     save();
     return (await page.evaluate(() => window.changed)) - saved;
   };
-  const [change, verdict] = [await medianOf(options.runs, after(".")), await medianOf(options.runs, after("passed|failed"))];
+  const [change, verdict] = [
+    await medianOf(options.runs, after(".")),
+    await medianOf(options.runs, after("passed|failed")),
+  ];
   const typing = await page.evaluate(() => {
     const [search, started] = [document.querySelector("#search"), performance.now()];
-    for (const text of ["a", "ad", "adds", "adds 7", ""]) Object.assign(search, { value: text }).dispatchEvent(new Event("input"));
+    for (const text of ["a", "ad", "adds", "adds 7", ""])
+      Object.assign(search, { value: text }).dispatchEvent(new Event("input"));
     return (performance.now() - started) / 5;
   });
   const { url, token } = JSON.parse(fs.readFileSync(`${cwd}/.greenroom/cache/server.json`, "utf8"));
-  const ask = async () => (await fetch(`${url}/api/tests/status`, { headers: { authorization: `Bearer ${token}` } })).text();
+  const ask = async () =>
+    (await fetch(`${url}/api/tests/status`, { headers: { authorization: `Bearer ${token}` } })).text();
   const status = await medianOf(options.runs, () => timed(ask));
   const tests = JSON.parse(await ask()).tests.length;
   await page.close();
   kill(dev);
-  return { Tests: tests, "Page loads": time(loading), "A dot changes": time(change), "It has its verdict": time(verdict), "A key in the search": time(typing), "GET status": time(status) };
+  return {
+    Tests: tests,
+    "Page loads": time(loading),
+    "A dot changes": time(change),
+    "It has its verdict": time(verdict),
+    "A key in the search": time(typing),
+    "GET status": time(status),
+  };
 }
 
 async function inEditor(cwd, save) {
   const server = start(cwd, { ...greenroom(), args: ["lsp"] }, "pipe");
   const client = createProtocolConnection(server.stdout, server.stdin);
   let heard;
-  client.onNotification("textDocument/publishDiagnostics", ({ uri, diagnostics }) => uri.endsWith("/a.test.ts") && diagnostics.length > 0 && heard?.());
+  client.onNotification(
+    "textDocument/publishDiagnostics",
+    ({ uri, diagnostics }) => uri.endsWith("/a.test.ts") && diagnostics.length > 0 && heard?.(),
+  );
   client.listen();
   await client.sendRequest("initialize", { rootUri: pathToFileURL(cwd).href, capabilities: {} });
   await client.sendNotification("initialized", {});
@@ -99,6 +118,9 @@ async function measure(cwd) {
   save();
   return { ...row, ...(await inEditor(cwd, save)) };
 }
-const rows = [await withCopy(EXAMPLE, measure), await withProject(EXAMPLE, (cwd) => (generate(cwd, PLAIN, options.files, 10), measure(cwd)))];
+const rows = [
+  await withCopy(EXAMPLE, measure),
+  await withProject(EXAMPLE, (cwd) => (generate(cwd, PLAIN, options.files, 10), measure(cwd))),
+];
 await browser.close();
 printTable(`From a save to the screen, median of ${options.runs}`, rows);

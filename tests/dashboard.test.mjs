@@ -93,3 +93,33 @@ test("it comes back after a restart, and draws only the rows in view", async (t)
   await page.getByRole("alert").waitFor({ state: "hidden" });
   await row("case 4999", "passed").waitFor();
 });
+
+test("a UI test shows each step with its page, which stays inert", async (t) => {
+  const { page, row, inspector } = await open(t, {
+    "note.css": "output { color: rgb(1, 2, 3) }",
+    "Note.tsx": `import { useState } from "react"; import "./note.css";
+      const markup = { __html: "<img src='/spy.png' onerror='parent.document.title = 1'>" };
+      export function Note() {
+        const [text, setText] = useState("");
+        return <div><input aria-label="Note" onChange={(event) => setText(event.target.value)} /><output>{text}</output><i dangerouslySetInnerHTML={markup} /></div>;
+      }`,
+    "Note.test.ts": `import { app, sql, test } from "greenroom"; import { Note } from "./Note";
+      test("writes", async () => {
+        const note = await app(Note);
+        await note.change({ label: "Note" }, "first");
+        await note.change({ label: "Note" }, "second");
+        sql("select $1::int", [7]);
+      });`,
+  });
+  const responses = [];
+  page.on("response", (response) => responses.push(response.url()));
+  await row("writes", "passed").click();
+  const shown = inspector.locator("iframe").contentFrame();
+  await shown.locator("output", { hasText: "second" }).waitFor();
+  await inspector.getByRole("button", { name: /first/ }).click();
+  await shown.locator("output", { hasText: "first" }).waitFor();
+  assert.equal(await shown.locator("input").inputValue(), "first");
+  assert.equal(await shown.locator("output").evaluate((output) => getComputedStyle(output).color), "rgb(1, 2, 3)");
+  await inspector.getByRole("row", { name: "select $1::int$1 = 7 SELECT 1" }).waitFor();
+  assert.deepEqual([responses.filter((url) => url.includes("spy")), await page.title()], [[], "✓ app · greenroom"]);
+});

@@ -25,14 +25,16 @@ export interface Excerpt {
   lines: string[];
 }
 
-interface Traffic {
-  statements?: { text: string; values: (string | null)[]; outcome: string; failed: boolean }[];
-  requests?: { method: string; url: string; status: number | null }[];
+interface Statement {
+  text: string;
+  values: (string | null)[];
+  outcome: string;
+  failed: boolean;
 }
 
 export interface Result {
   place: Place;
-  test: (Omit<TestResult, keyof Traffic> & Traffic) | null;
+  test: (TestResult & { statements: Statement[] }) | null;
   failures: { failure: Failure; excerpt: Excerpt | null }[];
   output: Output[];
 }

@@ -109,7 +109,8 @@ export class Forest {
       const fits = node.entry && (filter ?? node.entry.status) === node.entry.status;
       if (!fits || !search.every((word) => node.text.includes(word))) rows.pop();
     };
-    for (const key of (this.order ??= [...this.files.keys()].toSorted())) visit(this.nodes.get(key) as TreeNode);
+    this.order ??= [...this.files.keys()].toSorted();
+    for (const key of this.order) visit(this.nodes.get(key) as TreeNode);
     return rows;
   }
 

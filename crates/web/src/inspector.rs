@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 
 use crate::reply::{Refusal, Reply};
 
+/// Each page carries its stylesheets, so a long test keeps only its last.
+const PAGES: usize = 100;
 const LINES_AROUND: usize = 5;
 /// In characters. A minified bundle has lines of megabytes.
 const WIDTH: usize = 400;
@@ -45,5 +47,7 @@ pub fn replay(live: &Live, name: TestName, how: Replay) -> Result<Reply, Refusal
             _ => {}
         }
     }
+    let early = steps.len().saturating_sub(PAGES);
+    steps[..early].iter_mut().for_each(|step| step.page = None);
     Ok(Reply::json(&json!({ "steps": steps, "status": status })))
 }

@@ -14,6 +14,7 @@ import { Server } from "./net/server";
 import { Page } from "./page";
 import { placeOf } from "./places";
 import type { Twin } from "./served";
+import { Reel } from "./reel";
 import { Session } from "./session";
 import { Tab } from "./tab";
 import { describeView } from "./view";
@@ -32,6 +33,7 @@ export class Stage {
   /** Kept for a JSON suite, and for `--report`. */
   trace?: Trace;
   tabs: Tab[] = [];
+  private readonly reel?: Reel;
   private steps: string[] = [];
   private readonly reported = new Set<string>();
   private browsing = Promise.resolve();
@@ -43,6 +45,7 @@ export class Stage {
     this.root = unit.settings.root;
     this.activity = new Activity(this.root, () => this.tabs.filter((tab) => tab.page?.runFrame()).length > 0);
     this.server = new Server(this);
+    this.reel = unit.context.replays ? new Reel() : undefined;
     if (unit.context.evidence) this.trace = new Trace(this);
     kit.time.onTestClock = (callback, delay) => {
       if (!this.hasOpenSessions || !unit.timers.isFake) return undefined;
@@ -106,6 +109,7 @@ export class Stage {
 
   step(text: string): void {
     this.steps.push(text);
+    this.reel?.add(text, this.tabs);
   }
 
   place(origin: Error | undefined): string | undefined {
@@ -154,6 +158,7 @@ export class Stage {
 
   endTest(node: TestNode): void {
     this.trace?.endTest(node.key);
+    this.reel?.flush();
     const isOwn = ({ owner }: Tab): boolean => owner !== undefined && `${owner}/`.startsWith(`${node.key}/`);
     for (const tab of this.tabs.filter(isOwn)) tab.close();
     this.tabs = this.tabs.filter((tab) => !isOwn(tab));
@@ -168,6 +173,7 @@ export class Stage {
   }
 
   close(): void {
+    this.reel?.flush();
     for (const tab of this.tabs) tab.close();
     this.backstage?.close();
     this.activity.holdHandles();

@@ -8,17 +8,24 @@ use parking_lot::Mutex;
 
 /// Each has a queue of its own, so that a slow one holds up no run.
 #[derive(Default)]
-pub struct Followers(Mutex<Vec<(Option<PathBuf>, Sender<Vec<Event>>)>>);
+pub struct Followers(Mutex<Vec<Follower>>);
+
+struct Follower {
+    config: Option<PathBuf>,
+    queue: Sender<Vec<Event>>,
+}
 
 impl Followers {
     pub fn add(&self, caller: &Caller) -> Receiver<Vec<Event>> {
         let (sender, events) = channel();
-        self.0.lock().push((caller.config.clone(), sender));
+        self.0.lock().push(Follower { config: caller.config.clone(), queue: sender });
         events
     }
 
     /// A run under another configuration is of other tests.
     pub fn tell(&self, runner: &Caller, events: &[Event]) {
-        self.0.lock().retain(|(config, queue)| *config != runner.config || queue.send(events.to_vec()).is_ok());
+        self.0
+            .lock()
+            .retain(|Follower { config, queue }| *config != runner.config || queue.send(events.to_vec()).is_ok());
     }
 }
