@@ -88,3 +88,25 @@ describe("mail", () => {
   );
   await assert.rejects(client.sendRequest("textDocument/hover", {}), { code: -32601 });
 });
+
+test("hazards and changes of behaviour show on their lines, and nothing is written", async (t) => {
+  const app = project(t, {
+    "Tally.tsx": `import { useEffect, useState } from "react";
+export function Tally() {
+  const [count, setCount] = useState(0);
+  useEffect(() => {}, []);
+  const add = () => setCount(count + 1);
+  return <button onClick={add}>{count}</button>;
+}`,
+  });
+  assert.equal(app.command(["check", "--only", "baseline"]).status, 0);
+  const { diagnostics } = await editor(t, app);
+  const shown = () => diagnostics("Tally.tsx").join("|");
+  app.edit("Tally.tsx", "count + 1", "count + 2");
+  await until("the change shows", () => /^5: [^]*\+ .*2/.test(shown()));
+  app.edit("Tally.tsx", "() => {}, []", '() => { setInterval(() => console.log("tick"), 10) }, []');
+  await until("the hazard shows", () => /4: [^|]*(setInterval|timer)[^|]*never/.test(shown()));
+  assert.equal(app.command(["check", "--only", "baseline"]).status, 1);
+  app.command(["check", "--only", "baseline", "--accept"]);
+  await until("what was accepted goes", () => !shown().includes("5: "));
+});

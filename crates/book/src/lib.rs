@@ -14,6 +14,7 @@ use std::path::Path;
 use greenroom_behaviour::Outline;
 use greenroom_protocol::Failure;
 
+pub use crate::html::part_file;
 use crate::html::{MARK, Site};
 pub use crate::serve::Reader;
 

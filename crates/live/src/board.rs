@@ -96,7 +96,7 @@ impl Board {
             let of_tests = file.tests.iter().flat_map(|test| test.failures.iter().map(move |it| (Some(test), it)));
             file.failures.iter().map(|it| (None, it)).chain(of_tests).map(move |(test, it)| (Some(file), test, it))
         });
-        self.problems.iter().map(|failure| (None, None, failure)).chain(of_files)
+        self.problems.iter().map(|failure| (None, None, failure)).chain(of_files.filter(|(.., it)| !it.is_account()))
     }
 
     /// The tests that have these ids, each with its row.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use greenroom_engine::Client;
 use greenroom_protocol::{
-    Caller, Dossier, Event, Failure, FileResult, Replay, Request, Response, Reuse, Run, TestName,
+    Caller, Check, Dossier, Event, Failure, FileResult, Findings, Replay, Request, Response, Reuse, Run, TestName,
 };
 use parking_lot::Mutex;
 
@@ -149,5 +149,17 @@ impl Live {
         }
     }
 
-    fn inspect(&self, _client: &mut Client) {}
+    /// Findings that could not be made again may no longer be true, so they go.
+    fn inspect(&self, client: &mut Client) {
+        let mut findings = Findings::default();
+        let _ = client.request(&Request::Check(self.caller.clone(), Check::inspection()), |response| {
+            if let Response::Findings(found) = response {
+                findings = found;
+            }
+        });
+        self.change(|board, tell| {
+            board.findings = Arc::new(findings);
+            tell(Update::Findings);
+        });
+    }
 }

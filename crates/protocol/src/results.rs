@@ -48,6 +48,11 @@ impl Failure {
         Self { name: name.to_owned(), message: message.into(), ..Self::default() }
     }
 
+    /// Whether it only tells what led to its test's other failures: the steps, or the statements.
+    pub fn is_account(&self) -> bool {
+        self.frames.is_empty() && matches!(self.name.as_str(), "Session" | "Database")
+    }
+
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
     }

@@ -54,7 +54,12 @@ impl CheckReport {
         run.failures.retain(|failure| needs_tests || !run.files.is_empty() || failure.name != "UsageError");
         let mut found = Vec::new();
         for problem in problems(run) {
-            for failure in problem.failures {
+            for (index, failure) in problem.failures.iter().enumerate() {
+                if let Some(Diagnostic { message, .. }) = found.last_mut().filter(|_| index > 0 && failure.is_account())
+                {
+                    message.extend(["\n\n", &Ink::PLAIN.clean(failure.message.trim_end())]);
+                    continue;
+                }
                 let title = if problem.name.is_empty() { String::new() } else { format!("{}: ", problem.name) };
                 let message = Ink::PLAIN.clean(&format!("{title}{}", failure.message.trim_end())).into_owned();
                 let frame = primary_frame(failure);

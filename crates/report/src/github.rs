@@ -16,7 +16,7 @@ pub(crate) fn write(run: &Run, ink: Ink, out: &mut impl Write) -> io::Result<()>
     let base = workspace.as_ref().filter(|path| path.is_absolute() && run.root.starts_with(path)).unwrap_or(&run.root);
 
     for problem in problems(run) {
-        for failure in problem.failures {
+        for failure in problem.failures.iter().filter(|failure| !failure.is_account()) {
             let file = |path| property(relative(path, base));
             let place = match (primary_frame(failure), problem.file) {
                 (Some(frame), _) => format!("file={},line={},col={},", file(&frame.file), frame.line, frame.column),

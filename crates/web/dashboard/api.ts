@@ -36,10 +36,19 @@ export interface Result {
   place: Place;
   test: (TestResult & { statements: Statement[] }) | null;
   failures: { failure: Failure; excerpt: Excerpt | null }[];
+  /** What led to the failures, in words. */
+  accounts: string[];
   output: Output[];
 }
 
-export interface Dossier {
+export interface Background {
+  dossier: Dossier;
+  /** The address of the app's book, while it is served, and that of each file's chapter. */
+  book: string | null;
+  chapters: Record<string, string>;
+}
+
+interface Dossier {
   story: string[];
   grounds: { files: [string, string[]][]; packages: string[]; variables: string[] };
   history: { at: number; status: Status; durationMs: number; because: string }[];

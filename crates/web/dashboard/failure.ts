@@ -27,8 +27,8 @@ function sides(diff: string): HTMLElement {
 }
 
 export function showFailure({ failure, excerpt }: { failure: Failure; excerpt: Excerpt | null }): HTMLElement {
-  const [message, ...paragraphs] = plain(failure.message).split("\n\n");
-  const details = paragraphs.join("\n\n");
+  const [message, ...rest] = plain(failure.message).split("\n");
+  const details = rest.join("\n").trim();
   const frames = failure.frames
     .slice(0, FRAMES)
     .map((frame) => make("li", {}, frame.function && `${frame.function} `, link(frame)));
@@ -39,10 +39,17 @@ export function showFailure({ failure, excerpt }: { failure: Failure; excerpt: E
     excerpt && source(excerpt),
     failure.diff && sides(failure.diff),
     failure.hint && make("p.hint", {}, make("b", {}, "hint "), failure.hint),
-    details &&
-      (details.includes("- Expected")
-        ? sides(details)
-        : make("details", {}, make("summary", {}, "Details"), make("pre", {}, details))),
+    details && (details.includes("- Expected") ? sides(details) : make("figure", {}, make("pre", {}, details))),
     frames.length > 1 && make("details", {}, make("summary", {}, "Calls"), make("ol.frames", {}, frames)),
+  );
+}
+
+export function showAccount(text: string): HTMLElement {
+  const [title, ...lines] = text.split("\n");
+  return make(
+    "details.account",
+    {},
+    make("summary", {}, title[0].toUpperCase(), title.slice(1)),
+    make("pre", {}, lines.join("\n")),
   );
 }

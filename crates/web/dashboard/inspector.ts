@@ -1,8 +1,8 @@
 // All that is known of the selected test.
-import { ask, type Dossier, type Result } from "./api.ts";
+import { ask, type Background, type Result } from "./api.ts";
 import { type Child, dot, duration, fill, make, plain, plural, section, words } from "./dom.ts";
 import { link, relative } from "./editor.ts";
-import { showFailure } from "./failure.ts";
+import { showAccount, showFailure } from "./failure.ts";
 import { everyNode, type TreeNode } from "./forest.ts";
 import { replay } from "./steps.ts";
 
@@ -63,11 +63,17 @@ function showResult({ test, output }: Result): Child {
 const prose = (text: string): Child =>
   text.split("`").map((part, index) => (index % 2 ? make("code", {}, part) : part));
 
-function showDossier({ story, grounds, history }: Dossier): Child {
+function showDossier({ dossier: { story, grounds, history }, book, chapters }: Background): Child {
   const chips = (names: string[]): Child => names.map((name) => make("code.chip", {}, name.replaceAll("`", "")));
   const item = (term: Child, names: string[]): HTMLElement =>
     make("tr", {}, make("th", { scope: "row" }, term), make("td", {}, chips(names)));
-  const files = grounds.files.map(([file, names]) => item(link({ file, line: 1, column: 1 }, relative(file)), names));
+  const toBook = (href: string, text: string): HTMLElement => make("a.book", { href, target: "_blank" }, text);
+  const files = grounds.files.map(([file, names]) =>
+    item([link({ file, line: 1, column: 1 }, relative(file)), chapters[file] && toBook(chapters[file], "book")], names),
+  );
+  const aboutBook = book
+    ? toBook(book, "Open the app's book")
+    : prose("While `greenroom book` runs, these link to its chapters.");
   const rests = [
     files,
     grounds.packages.length > 0 && item("Packages", grounds.packages),
@@ -95,7 +101,8 @@ function showDossier({ story, grounds, history }: Dossier): Child {
         story.map((line) => make("p", {}, "It ", prose(line), ".")),
       ),
     runs.length > 0 && section("This week", make("table", {}, runs)),
-    files.length > 0 && section("What it rests on", make("table.grounds", {}, rests)),
+    files.length > 0 &&
+      section("What it rests on", make("table.grounds", {}, rests), make("p.faint.aside", {}, aboutBook)),
   ];
 }
 
@@ -137,13 +144,13 @@ export class Inspector {
 
   private async load(node: TreeNode, id: string, isSettled: boolean, signal: AbortSignal): Promise<void> {
     const result = await ask<Result>(`${id}/result`, undefined, signal);
-    const { test, place, failures } = result;
+    const { test, place, failures, accounts } = result;
     const hasRun = test && (test.status === "passed" || test.status === "failed");
     const facts = [
       hasRun && [
         duration(test.durationMs),
         plural(test.assertions, "assertion"),
-        test.inputs && plural(test.inputs, "input"),
+        test.inputs !== null && plural(test.inputs, "input"),
       ],
       test?.note && make("span", {}, prose(test.note)),
       link(place),
@@ -151,6 +158,7 @@ export class Inspector {
     const spans = facts.flat().map((fact) => fact && make("span", {}, fact));
     const parts = [
       failures.map(showFailure),
+      accounts.map(showAccount),
       showInside(node, this.actions),
       this.steps,
       showResult(result),
@@ -162,9 +170,9 @@ export class Inspector {
     if (!isSettled) return;
 
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
-    const dossier = await ask<Dossier>(`${id}/dossier`, undefined, signal);
-    fill(this.dossier, showDossier(dossier));
-    if (!dossier.hasSessions || !test) return void fill(this.steps);
+    const background = await ask<Background>(`${id}/dossier`, undefined, signal);
+    fill(this.dossier, showDossier(background));
+    if (!background.dossier.hasSessions || !test) return void fill(this.steps);
     const holder = make("div");
     await replay(holder, id, node.status, signal);
     fill(this.steps, section("Steps", holder));

@@ -58,7 +58,7 @@ fn route(request: &mut Request, path: &str, live: &Arc<Live>) -> Result<Reply, R
             fresh_status(live)
         }
         (Method::Get, [id, "result"]) => inspector::result(live, id),
-        (Method::Get, [id, "dossier"]) => Ok(Reply::json(&live.dossier(named(id)?)?)),
+        (Method::Get, [id, "dossier"]) => inspector::dossier(live, named(id)?),
         (Method::Post, [id, "replay"]) => inspector::replay(live, named(id)?, body::<Replaying>(request)?.how),
         (_, ["status" | "run"]) => Err(Refusal::new(405, "use GET for the status, and POST for a run")),
         _ => Err(Refusal::new(404, "there is no such request")),

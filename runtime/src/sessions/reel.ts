@@ -10,23 +10,23 @@ const IMAGE_LIMIT = 512 << 10;
 const NOT_SHOWN = "script, noscript, link, style, meta, base, iframe, object, embed, source";
 
 export class Reel {
-  private waiting: Omit<Step, "page">[] = [];
+  private readonly waiting: (Omit<Step, "page"> & { tab?: Tab })[] = [];
   /** The tab that acted last, which also stands for steps that belong to none. */
   private tab?: Tab;
 
   add(text: string, tabs: Tab[]): void {
-    // What is noted in the middle of an action, such as an alert, shares that action's page.
+    // A step that comes in the middle of an action, such as an alert, waits with it for the pages to settle.
     if (!tabs.some((tab) => tab.failures)) this.flush();
     const node = kit.currentNode();
-    this.waiting.push({ titles: node ? [...node.ancestors, node.title] : [], text });
     this.tab = tabs.find(({ name }) => text.startsWith(`${name}:`)) ?? this.tab;
+    this.waiting.push({ titles: node ? [...node.ancestors, node.title] : [], text, tab: this.tab });
   }
 
   flush(): void {
-    if (this.waiting.length === 0) return;
-    const { page: open } = this.tab ?? {};
-    const page = open && !open.isClosed ? offTheClock(() => capture(open)) : null;
-    for (const step of this.waiting.splice(0)) kit.post({ kind: "stepped", ...step, page });
+    for (const { tab, ...step } of this.waiting.splice(0)) {
+      const page = tab?.page?.isClosed === false ? offTheClock(() => capture(tab.page as Page)) : null;
+      kit.post({ kind: "stepped", ...step, page });
+    }
   }
 }
 
@@ -36,7 +36,7 @@ function capture(page: Page): Capture {
   const backstage = document.implementation.createHTMLDocument();
   const copy = backstage.importNode(document.documentElement, true);
   const copies = [...copy.querySelectorAll("*")];
-  document.querySelectorAll("*").forEach((element, index) => writeState(page, element, copies[index]));
+  document.documentElement.querySelectorAll("*").forEach((element, index) => writeState(page, element, copies[index]));
   for (const element of copy.querySelectorAll(NOT_SHOWN)) element.remove();
   for (const { text, media } of sheetsOf(page)) {
     const style = Object.assign(backstage.createElement("style"), { media });
