@@ -15,6 +15,7 @@ await build({
     boot: at("src/boot/main.ts"),
     worker: at("src/worker/main.ts"),
     helper: at("src/helper/main.ts"),
+    pin: at("src/pin.ts"),
     pglite: at("src/pglite/main.ts"),
     ...Object.fromEntries(libraries),
   },

@@ -72,11 +72,14 @@ test("Drizzle's and Prisma's migrations are found, and a command runs once for i
     "package.json": '{ "type": "module", "scripts": { "up": "node tools/up.js" } }',
     "greenroom.config.ts": 'export default { database: { migrate: "npm run up" } };',
     "tools/up.js": `import fs from "node:fs";
+      import dotenv from "dotenv";
       import pg from "pg";
       import { text } from "./tables.js";
+      dotenv.config({ override: true });
       fs.appendFileSync(process.env.RUNS, "x");
       const pool = new pg.Pool({ connectionString: process.env.DATABASE_URL });
       await pool.query(text).finally(() => pool.end());`,
+    ".env": "DATABASE_URL=postgres:///development?host=/nowhere",
     "tools/tables.js": 'export const text = "create table notes ()";',
   });
   app.env.RUNS = app.path("../runs");

@@ -22,7 +22,7 @@ page: number, level: Level,
 /**
  * Whether results must carry what `--report` shows.
  */
-evidence: boolean, updateSnapshots: boolean, namePattern: string | null, 
+evidence: boolean, updateSnapshots: boolean, fixtures: Fixtures, namePattern: string | null, 
 /**
  * Whether sessions send each step, with its page.
  */
@@ -144,7 +144,7 @@ nodeInterop: boolean,
  */
 probes: [string, number] | null, codeLength: number, };
 export type Lookup<M> = { "resolve": { from: M, importer: string | null, specifier: string, how: How, } } | { "packageMocks": { from: M, } } | { "mock": { from: M, specifier: string, } } | { "glob": { from: M, patterns: Array<string>, base: string | null, query: string, } } | { "build": { from: M, request: BuildRequest, } } | { "sheet": { from: M, id: string, } } | { "rules": { from: M, sheets: Array<string>, names: string, } };
-export type Message = { "kind": "load", module: number, } | { "kind": "recheck", module: number, } | { "kind": "find", lookup: Lookup<number>, } | { "kind": "locate", module: number, line: number, column: number, } | { "kind": "browse", order: JsonValue, } | { "kind": "mark", id: string, source: string, } | { "kind": "reading", aspect: Aspect, path: string, } | { "kind": "suite", about: SuiteMessage, } | { "kind": "layout" } & LayoutRequest | { "kind": "closeLayout", document: number, } | { "kind": "collected", units: Array<number>, } | { "kind": "unitStarted", unit: number, } | { "kind": "testStarted", key: string, title: string, } | { "kind": "testEnded", key: string, } | { "kind": "stepped" } & Step | { "kind": "deadline", ms: number | null, } | { "kind": "printed", key: string | null, output: Output, } | { "kind": "unitEnded" } & UnitReport | { "kind": "unitAbandoned", rerun: Rerun, } | { "kind": "database", call: DatabaseCall, } | { "kind": "databaseNews", news: DatabaseNews, } | { "kind": "done", retire: boolean, } | { "kind": "helped", answer: Answer<JsonValue>, seen: Seen, } | { "kind": "code", module: number, };
+export type Message = { "kind": "load", module: number, } | { "kind": "recheck", module: number, } | { "kind": "find", lookup: Lookup<number>, } | { "kind": "locate", module: number, line: number, column: number, } | { "kind": "browse", order: JsonValue, } | { "kind": "mark", id: string, source: string, } | { "kind": "reading", aspect: Aspect, path: string, } | { "kind": "suite", about: SuiteMessage, } | { "kind": "layout" } & LayoutRequest | { "kind": "closeLayout", document: number, } | { "kind": "collected", units: Array<number>, } | { "kind": "unitStarted", unit: number, } | { "kind": "testStarted", key: string, title: string, } | { "kind": "testEnded", key: string, } | { "kind": "stepped" } & Step | { "kind": "deadline", ms: number | null, } | { "kind": "printed", key: string | null, output: Output, } | { "kind": "unitEnded" } & UnitReport | { "kind": "unitAbandoned", rerun: Rerun, } | { "kind": "database", call: DatabaseCall, } | { "kind": "databaseNews", news: DatabaseNews, } | { "kind": "fixture", call: FixtureCall, } | { "kind": "done", retire: boolean, } | { "kind": "helped", answer: Answer<JsonValue>, seen: Seen, } | { "kind": "code", module: number, };
 export type Observed = { 
 /**
  * The modules that were evaluated.
@@ -318,6 +318,30 @@ pointer: string, message: string, hint: string | null, };
 export type Meaning = { "kind": "function", returns: Returns, givesNull: boolean, } | { "kind": "route", method: string, paths: Array<string>, rivals: Array<string>, stream: string | null, } | { "kind": "request", sent: JsonValue, } | { "kind": "reply", status: number, mediaType: string | null, body: JsonValue, };
 export type Returns = "promise" | "value" | "iterable" | "promised-iterable" | "unsubscribe";
 export type AppModules = { server: string | null, session: string | null, wrapper: string | null, contract: string | null, };
+export type FixtureCall = { "start": { scope: string, key: string | null, } } | { "variables": { [key in string]: string } } | { "request": { scope: string, method: string, url: string, headers: Array<[string, string]>, } } | { "response": { slot: number, response: HttpResponse, } };
+export type FixtureReply = { "slot": number } | { "recorded": HttpResponse } | { "miss": Failure };
+export type Fixtures = "off" | "record" | "replay";
+export type HttpResponse = { 
+/**
+ * Absent if no answer came.
+ */
+status: number | null, statusText: string, headers: Array<[string, string]>, 
+/**
+ * Where redirects led.
+ */
+url: string | null, 
+/**
+ * The length of each piece in which the body came.
+ */
+chunks: Array<number>, 
+/**
+ * The code of the error that ended it, such as `ECONNRESET`.
+ */
+error: string | null, 
+/**
+ * Whether more was still to come when the test stopped listening.
+ */
+isOpen: boolean, };
 export type Clock = { "standing": number } | { "ahead": number };
 export type DatabaseAccess = { 
 /**
@@ -339,7 +363,7 @@ key: string | null,
  */
 name: string, 
 /**
- * Whether what the test did so far is forgotten, as before each try.
+ * Whether the statements that the test sent so far are forgotten, as before each try.
  */
 afresh: boolean, } } | { "leave": { depth: number, } } | { "watch": { action: number, } } | { "unwatch": { action: number, } };
 export type DatabaseReply = { 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::address::Address;
 use crate::connection::Connection;
 use crate::lane::{Lane, Pump};
-use crate::mail::Mail;
+use crate::mail::{Mail, PATIENCE};
 use crate::savepoints::ScopeId;
 use crate::schema::Template;
 use crate::server::Replica;
@@ -49,10 +49,10 @@ impl Commits {
         if self.layers.last().is_some_and(|(top, _)| *top == scope) {
             return Ok(());
         }
+        // A lane that is waiting for a lock could not even be asked.
+        let is_at_rest = |lane: &Lane| lane.ask(|pump| pump.has_transaction()) != Some(true);
         let replica = match self.layers.last() {
-            Some((_, parent))
-                if self.lanes.values().all(|lane| lane.ask(|pump| pump.has_transaction()) != Some(true)) =>
-            {
+            Some((_, parent)) if self.mail.wait(PATIENCE) && self.lanes.values().all(is_at_rest) => {
                 self.disconnect();
                 parent.replicate()?
             }

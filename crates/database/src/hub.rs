@@ -69,9 +69,6 @@ impl Hub {
         match news {
             DatabaseNews::Enter { depth, key, name, afresh } => {
                 self.leave(depth);
-                if let Some(tape) = self.assignment.as_ref().and_then(|it| it.tape.as_ref()).filter(|_| afresh) {
-                    tape.rewind(&name);
-                }
                 self.unit.journal.enter(key, name, afresh);
             }
             DatabaseNews::Leave { depth } => self.leave(depth),

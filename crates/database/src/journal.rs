@@ -18,7 +18,6 @@ const TEXT_LIMIT: usize = 1000;
 const VALUE_LIMIT: usize = 100;
 const VALUES_LIMIT: usize = 20;
 
-#[derive(Default)]
 pub struct Scope {
     pub id: ScopeId,
     pub key: Option<String>,
@@ -76,7 +75,12 @@ pub struct Journal {
 
 impl Default for Journal {
     fn default() -> Self {
-        Self { scopes: vec![Arc::default()], entered: 0, latest: None, usage: Usage::default() }
+        Self {
+            scopes: vec![Arc::new(Scope { id: 0, key: None, name: "(import)".to_owned() })],
+            entered: 0,
+            latest: None,
+            usage: Usage::default(),
+        }
     }
 }
 

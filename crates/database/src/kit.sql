@@ -78,3 +78,6 @@ begin
     return next;
   end loop;
 end $$;
+
+-- The migrations may have changed who gets to call a new function.
+grant execute on all functions in schema greenroom to public;

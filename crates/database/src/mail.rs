@@ -6,6 +6,9 @@ use bytes::BytesMut;
 use greenroom_protocol::Traffic;
 use parking_lot::{Condvar, Mutex};
 
+/// How long greenroom's own work waits for a statement that is in its way.
+pub const PATIENCE: Duration = Duration::from_secs(2);
+
 pub struct Delivery {
     pub connection: u32,
     pub bytes: BytesMut,

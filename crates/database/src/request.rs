@@ -75,6 +75,7 @@ pub enum Request {
         portal: String,
         statement: String,
         values: Vec<Option<Bytes>>,
+        formats: Vec<u16>,
         rest: Bytes,
     },
     Describe(Target),
@@ -116,7 +117,7 @@ impl Request {
             b'B' => {
                 let (portal, statement, rest) = (fields.text()?, fields.text()?, fields.0.clone());
                 fields.list(Fields::short)?;
-                Self::Bind { portal, statement, values: fields.values()?, rest }
+                Self::Bind { portal, statement, values: fields.values()?, formats: fields.list(Fields::short)?, rest }
             }
             b'D' => Self::Describe(target(fields)?),
             b'C' => Self::Close(target(fields)?),

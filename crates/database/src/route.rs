@@ -14,6 +14,7 @@ use crate::connection::{Connection, State};
 use crate::hub::{Hub, Route};
 use crate::lane::{Lane, Pump};
 use crate::lease::Lease;
+use crate::mail::PATIENCE;
 use crate::marks::Marks;
 use crate::request::Request;
 use crate::script::Script;
@@ -154,6 +155,7 @@ impl Hub {
                 backend.close();
                 rows
             }
+            _ if !self.mail.wait(PATIENCE) => return None,
             _ => self.lease.as_ref()?.lane.ask(|pump: &mut Pump| {
                 pump.enter(scopes);
                 let is_between = pump.connections.iter().all(|connection| connection.state != State::Implicit);
@@ -170,7 +172,12 @@ impl Hub {
     /// The tables that are not as they were before the action.
     pub fn changes(&mut self, action: u32) -> Vec<String> {
         let (before, scope) = (self.unit.watches.remove(&action).flatten(), self.unit.journal.scope().clone());
-        let question = Question { script: self.scripts.get(CHANGES.to_owned()), values: Vec::new(), describes: false };
+        let question = Question {
+            script: self.scripts.get(CHANGES.to_owned()),
+            values: Vec::new(),
+            formats: Vec::new(),
+            describes: false,
+        };
         if let Some(Route::Replay(tape)) = &self.unit.route {
             // An action that left nothing changed may have come before the first connection, when this was recorded.
             let frames = tape.answer(&scope.name, &question, true).unwrap_or_default();

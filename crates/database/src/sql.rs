@@ -46,7 +46,7 @@ pub fn requests(text: String, values: Vec<Option<String>>, scripts: &mut Scripts
     let rest = [&[0; 2][..], &wire::values(values.iter().map(Option::as_deref)), &[0; 2]].concat().into();
     vec![
         Request::Parse { name: String::new(), script, types: Bytes::from_static(&[0; 2]) },
-        Request::Bind { portal: String::new(), statement: String::new(), values, rest },
+        Request::Bind { portal: String::new(), statement: String::new(), values, formats: Vec::new(), rest },
         Request::Describe(Target::Portal(String::new())),
         Request::Execute { portal: String::new(), limit: 0 },
         Request::Sync,

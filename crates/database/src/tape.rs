@@ -14,6 +14,8 @@ use crate::wire::{Frame, Notice, put};
 pub struct Question {
     pub(crate) script: Arc<Script>,
     pub values: Vec<Option<Bytes>>,
+    /// The format that it asks for each column in, or all of them.
+    pub(crate) formats: Vec<u16>,
     /// Whether it asks only for the types of the statement's parameters and columns.
     pub describes: bool,
 }
@@ -21,6 +23,10 @@ pub struct Question {
 impl Question {
     pub fn sql(&self) -> &str {
         &self.script.source
+    }
+
+    pub fn wants_binary(&self, column: usize) -> bool {
+        self.formats.get(if self.formats.len() == 1 { 0 } else { column }) == Some(&1)
     }
 
     /// Whether a driver asks it for each connection, and so in whichever test happens to open one.
@@ -32,11 +38,11 @@ impl Question {
 /// `scope` is the name of a test or a suite.
 pub trait Tape: Send + Sync {
     fn is_replaying(&self) -> bool;
-    /// Forgets what the scope has recorded or replayed.
-    fn rewind(&self, scope: &str);
     fn record(&self, scope: &str, question: &Question, answer: &[Frame]);
     /// Adds to the answer that was last recorded.
     fn amend(&self, frame: &Frame);
+    /// The error, if this is where preparing the statement failed. Drivers tell that from an error in running it.
+    fn refusal(&self, scope: &str, question: &Question) -> Option<Vec<Frame>>;
     /// Unless it is `taken`, the same answer is given next time.
     fn answer(&self, scope: &str, question: &Question, taken: bool) -> Result<Vec<Frame>, Failure>;
 }
@@ -73,7 +79,7 @@ impl Understudy {
             (Request::Query(_), _) if self.is_skipping => Ok(Vec::new()),
             _ if self.is_skipping => return None,
             (Request::Refuse(reason), _) => Ok(vec![refusal(reason)]),
-            (Request::Parse { .. }, _) => Ok(vec![bare(b'1')]),
+            (Request::Parse { .. }, Some(question)) => Ok(tape.refusal(scope, question).unwrap_or(vec![bare(b'1')])),
             (Request::Bind { .. }, _) => Ok(vec![bare(b'2')]),
             (Request::Close(_), _) => Ok(vec![bare(b'3')]),
             (Request::Describe(Target::Portal(_)), Some(question)) => tape

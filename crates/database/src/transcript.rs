@@ -23,6 +23,7 @@ impl Names {
         let about = |script: &Arc<Script>, values: &[Option<Bytes>], describes| Question {
             script: script.clone(),
             values: values.to_vec(),
+            formats: Vec::new(),
             describes,
         };
         match request {
@@ -31,8 +32,9 @@ impl Names {
                 self.statements.insert(name.clone(), script.clone());
                 Some(about(script, &[], true))
             }
-            Request::Bind { portal, statement, values, .. } => {
-                let question = about(self.statements.get(statement)?, values, false);
+            Request::Bind { portal, statement, values, formats, .. } => {
+                let question =
+                    Question { formats: formats.clone(), ..about(self.statements.get(statement)?, values, false) };
                 self.portals.insert(portal.clone(), question.clone());
                 Some(question)
             }
@@ -120,14 +122,12 @@ impl<Scope> Transcript<Scope> {
         Some(Event::Answered(scope, question?, answer))
     }
 
-    /// An error in preparing a statement answers the first thing that was asked of it.
+    /// The error answers the step that failed, and the rest are skipped.
     fn fail(&mut self) -> Option<Event<Scope>> {
         let sync = self.pending.iter().position(|(step, ..)| *step == Step::Sync);
         self.is_skipping = sync.is_none();
-        let mut skipped: Vec<_> = self.pending.drain(..sync.unwrap_or(self.pending.len())).collect();
-        let asked = skipped.iter().position(|(step, ..)| matches!(step, Step::Execute | Step::DescribeStatement));
-        let ((_, scope, question), answer) =
-            (skipped.swap_remove(asked.unwrap_or(0)), std::mem::take(&mut self.answer));
+        let answer = std::mem::take(&mut self.answer);
+        let (_, scope, question) = self.pending.drain(..sync.unwrap_or(self.pending.len())).next()?;
         Some(Event::Answered(scope, question?, answer))
     }
 }

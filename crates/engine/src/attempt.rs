@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use greenroom_database::Sandbox;
 use greenroom_disk::hash_of;
+use greenroom_fixtures::Fixture;
 use greenroom_impact::{Record, Staleness, Standing};
 use greenroom_modules::declarations;
 use greenroom_protocol::{
@@ -44,6 +45,7 @@ pub struct Attempt<'a> {
     pub following: Following,
     /// What the next unit has been found to need.
     reruns: Vec<Rerun>,
+    pub fixture: Option<Arc<Fixture>>,
 }
 
 /// What a worker is in the middle of.
@@ -95,6 +97,7 @@ impl<'a> Attempt<'a> {
             retried,
             snapshots,
             reruns,
+            fixture: crate::database::fixture(&engine.launcher, &task.entry),
         }
     }
 
@@ -127,7 +130,11 @@ impl<'a> Attempt<'a> {
 
     fn finish(&mut self) {
         if let Some(started) = self.started.take() {
-            let _ = self.events.send(Event::FileFinished(Arc::new(self.result(started))));
+            let mut result = self.result(started);
+            let is_whole = |outcome: &Outcome| matches!(outcome, Outcome::Ran(record) if record.accident.is_none());
+            let has_run_all = self.task.skip.is_empty() && self.done.values().all(is_whole);
+            result.failures.extend(self.fixture.as_ref().and_then(|fixture| fixture.save(has_run_all).err()));
+            let _ = self.events.send(Event::FileFinished(Arc::new(result)));
         }
     }
 
@@ -164,7 +171,7 @@ impl<'a> Attempt<'a> {
             scripted: entry.script.as_ref().map(Script::for_worker),
             skip_units: self.task.skip.iter().chain(self.done.keys()).copied().collect(),
             condemned: self.condemned.clone(),
-            database: self.engine.databases.assign(launcher, entry, &mut worker, &self.reruns)?,
+            database: self.engine.databases.assign(launcher, entry, &mut worker, &self.reruns, self.fixture.clone())?,
         };
         worker.command(&Command::Run(Box::new(job)));
         Ok(worker)
@@ -218,12 +225,18 @@ impl<'a> Attempt<'a> {
                         let _ = self.events.send(Event::TestsFinished(Arc::new(part)));
                     }
                 }
+                Message::Fixture { call } => {
+                    if let Some((reply, body)) = self.fixture.as_ref().ok_or(Silence::Died)?.call(call, &raw) {
+                        worker.reply(&reply, &body.iter().map(Vec::as_slice).collect::<Vec<_>>());
+                    }
+                }
                 Message::UnitAbandoned { rerun } => {
                     *progress = Progress::new();
                     self.reruns.push(rerun);
                     self.following.start_unit(None);
                     worker.take_log();
                     worker.sandbox.as_mut().map(Sandbox::end_unit);
+                    self.fixture.as_ref().map(|fixture| fixture.end_unit(None));
                     deadline = Some(Instant::now() + PATIENCE);
                 }
                 Message::Done { retire } => {
@@ -238,6 +251,7 @@ impl<'a> Attempt<'a> {
     /// Blames the loss of a worker on what it was running, so that the next one can run the rest.
     fn recover(&mut self, silence: &Silence, mut worker: Process, mut progress: Progress) {
         let (ending, from_outside) = worker.end();
+        self.fixture.as_ref().map(|fixture| fixture.end_unit(None));
         let is_innermost = |key: &&String| !progress.running.keys().any(|other| other.starts_with(&format!("{key}/")));
         let culprits: Vec<_> = progress.running.keys().filter(is_innermost).cloned().collect();
         let subject = if culprits.is_empty() { "code outside any test" } else { "this test" };

@@ -1,11 +1,12 @@
-//! Gives each job its database, and each result what it came to rest on there.
+//! Gives each job its database and its fixtures.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use greenroom_database::{Assignment, Database, Host, Sandbox};
-use greenroom_protocol::{DatabaseAccess, Failure, Rerun};
+use greenroom_fixtures::Fixture;
+use greenroom_protocol::{DatabaseAccess, Failure, Fixtures, Rerun};
 use parking_lot::Mutex;
 
 use crate::os;
@@ -24,6 +25,7 @@ impl Databases {
         entry: &Entry,
         worker: &mut Process,
         reruns: &[Rerun],
+        fixture: Option<Arc<Fixture>>,
     ) -> Result<Option<DatabaseAccess>, Failure> {
         let (project, env) = (&entry.stage.site.project, &entry.stage.context.env);
         if !project.database.is_configured && !entry.file.imports_greenroom && !entry.file.is_suite {
@@ -39,9 +41,21 @@ impl Databases {
         databases.insert(folder, database.clone());
         drop(databases);
         let sandbox = worker.sandbox.get_or_insert_with(|| Sandbox::new(&database));
-        let env = sandbox.assign(Assignment { database, env: Arc::new(env.clone()), tape: None });
+        let env = sandbox.assign(Assignment {
+            database,
+            env: Arc::new(env.clone()),
+            tape: fixture.map(|fixture| fixture as _),
+        });
         Ok(Some(DatabaseAccess { env, reruns: reruns.to_vec() }))
     }
+}
+
+/// The file's fixtures, in a run that records or replays them.
+pub fn fixture(launcher: &Launcher, entry: &Entry) -> Option<Arc<Fixture>> {
+    let (context, test) = (&entry.stage.context, Path::new(&entry.file.path));
+    let (project, is_replaying) = (context.settings.name.as_deref(), context.fixtures == Fixtures::Replay);
+    let open = || Fixture::open(&launcher.root, project, test, is_replaying, &context.env, launcher.modules.disk());
+    (context.fixtures != Fixtures::Off).then(open).map(Arc::new)
 }
 
 fn host(launcher: &Launcher, env: &BTreeMap<String, String>) -> Result<Host, Failure> {

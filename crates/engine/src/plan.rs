@@ -144,7 +144,7 @@ impl Engine {
         let named: Vec<_> =
             names.map(|name| site.named(&self.launcher, &site.graphs[0], name).map(|it| it.key_hash).ok()).collect();
         let provided = serde_json::to_string(&settings.provided).unwrap_or_default();
-        let flags = (caller.is_ci(), run.retry, run.level);
+        let flags = (caller.is_ci(), run.retry, run.level, run.fixtures);
         let fingerprint = hash_of((project.fingerprint, self.launcher.node.identity, flags, provided, named));
         let context = Context {
             settings,
@@ -156,6 +156,7 @@ impl Engine {
             level: run.level,
             evidence: run.evidence,
             update_snapshots: run.update_snapshots,
+            fixtures: run.fixtures,
             name_pattern: run.name_pattern.clone().or(project.name_pattern.clone()),
             replays: run.replay.is_some(),
             sandbox: (run.on_save || run.replay == Some(Replay::Sandboxed)).then(|| self.auto_run.allow.clone()),

@@ -91,11 +91,12 @@ impl Attempt<'_> {
         worker: &mut Process,
         duration: Duration,
     ) -> Outcome {
+        let mut database = worker.sandbox.as_mut().map(Sandbox::end_unit).unwrap_or_default();
+        database.facts.extend(self.fixture.as_ref().and_then(|fixture| fixture.end_unit(Some(&report))));
         let (mut observed, entry, disk) = (report.observed, &self.task.entry, self.engine.launcher.modules.disk());
         let is_condemned =
             report.tests.iter().any(|(key, _)| self.condemned.iter().any(|(condemned, _)| condemned == key));
         let reads = std::mem::take(&mut worker.reads);
-        let mut database = worker.sandbox.as_mut().map(Sandbox::end_unit).unwrap_or_default();
         observed.seen.env.extend(database.is_used.then(|| Database::VARIABLE.to_owned()));
         let accident = match () {
             () if is_condemned => Some("it took its worker down"),

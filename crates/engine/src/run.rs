@@ -7,7 +7,7 @@ use std::time::Instant;
 use greenroom_disk::{Hash, hash_of};
 use greenroom_impact::Standing;
 use greenroom_modules::Pattern;
-use greenroom_protocol::{Caller, Ending, Event, Failure, Reuse, Run, RunEnd, RunStart, Status};
+use greenroom_protocol::{Caller, Ending, Event, Failure, Fixtures, Reuse, Run, RunEnd, RunStart, Status};
 
 use crate::engine::{Engine, now_ms};
 use crate::schedule::Tracker;
@@ -31,7 +31,7 @@ impl Engine {
         if set_up == Ok(true) {
             self.launcher.modules.refresh();
         }
-        let reuses = run.reuse != Reuse::None && !run.update_snapshots;
+        let reuses = run.reuse != Reuse::None && !run.update_snapshots && run.fixtures != Fixtures::Record;
         if !reuses {
             self.warm(caller, run, &sites);
         }

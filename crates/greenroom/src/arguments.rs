@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use greenroom_protocol::{Failure, Level, Reuse, Run, Subject};
+use greenroom_protocol::{Failure, Fixtures, Level, Reuse, Run, Subject};
 use greenroom_report::Format;
 
 /// A test engine for TypeScript web apps. It runs Vitest and Jest suites as they are.
@@ -92,6 +92,26 @@ pub struct Common {
 }
 
 #[derive(Args)]
+pub struct FixtureFlags {
+    /// Keep what each statement and each outside request answers, in .greenroom/fixtures
+    #[arg(long, conflicts_with = "fixtures")]
+    record_fixtures: bool,
+    /// Answer from those fixtures, with no database and no network
+    #[arg(long)]
+    fixtures: bool,
+}
+
+impl FixtureFlags {
+    pub fn mode(&self) -> Fixtures {
+        match (self.record_fixtures, self.fixtures) {
+            (true, _) => Fixtures::Record,
+            (_, true) => Fixtures::Replay,
+            _ => Fixtures::Off,
+        }
+    }
+}
+
+#[derive(Args)]
 pub struct Test {
     /// Files, folders or parts of paths that select test files
     #[arg(value_name = "PATH")]
@@ -142,11 +162,16 @@ pub struct Test {
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
     #[command(flatten)]
+    fixtures: FixtureFlags,
+    #[command(flatten)]
     pub common: Common,
 }
 
 impl Test {
     pub fn check(&self) -> Result<(), Failure> {
+        if self.watch && self.fixtures.record_fixtures {
+            return Err(Failure::new("UsageError", "--record-fixtures runs every test, and so cannot --watch"));
+        }
         match self.suite.is_some() && self.filters.len() > 1 {
             true => Err(Failure::new("UsageError", "--suite takes one module, whose default export is the view")),
             false => Ok(()),
@@ -172,6 +197,7 @@ impl Test {
                 (_, true) => Level::Compiled,
                 _ => Level::Source,
             },
+            fixtures: self.fixtures.mode(),
             ..Run::default()
         }
     }

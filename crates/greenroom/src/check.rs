@@ -10,7 +10,7 @@ use greenroom_engine::Client;
 use greenroom_protocol::{Caller, Check, Failure, Findings, Recording, Request, Response, Run};
 use greenroom_report::{CheckReport, Style};
 
-use crate::arguments::Common;
+use crate::arguments::{Common, FixtureFlags};
 
 #[derive(Args)]
 pub struct Options {
@@ -23,6 +23,8 @@ pub struct Options {
     /// Check only this part; may be repeated
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     only: Vec<Part>,
+    #[command(flatten)]
+    fixtures: FixtureFlags,
     #[command(flatten)]
     pub common: Common,
 }
@@ -70,11 +72,14 @@ pub fn check(mut client: Client, caller: &Caller, options: &Options, root: &Path
         return Err(Failure::new("UsageError", format!("types cannot be checked: {reason}")));
     }
     if has(Part::Tests) {
-        client.request(&Request::Run(caller.clone(), Run::default()), |response| {
-            if let Response::Event(event) = response {
-                report.observe(&event);
-            }
-        })?;
+        client.request(
+            &Request::Run(caller.clone(), Run { fixtures: options.fixtures.mode(), ..Run::default() }),
+            |response| {
+                if let Response::Event(event) = response {
+                    report.observe(&event);
+                }
+            },
+        )?;
         report.finish_tests(!options.only.is_empty());
     }
 

@@ -60,7 +60,7 @@ pub enum DatabaseNews {
         key: Option<String>,
         /// Names the scope in fixtures.
         name: String,
-        /// Whether what the test did so far is forgotten, as before each try.
+        /// Whether the statements that the test sent so far are forgotten, as before each try.
         afresh: bool,
     },
     /// Only the first `depth` scopes go on.

@@ -4,6 +4,7 @@
 mod check;
 mod database;
 mod events;
+mod fixtures;
 mod helper;
 mod layout;
 mod live;
@@ -16,6 +17,7 @@ mod worker;
 pub use check::*;
 pub use database::*;
 pub use events::*;
+pub use fixtures::*;
 pub use helper::*;
 pub use layout::*;
 pub use live::*;

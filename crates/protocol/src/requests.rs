@@ -66,6 +66,7 @@ pub struct Run {
     pub bail: Option<u32>,
     pub retry: Option<u32>,
     pub level: Level,
+    pub fixtures: crate::Fixtures,
     pub subject: Option<Subject>,
     /// Whether results must carry what `--report` shows.
     pub evidence: bool,
@@ -86,7 +87,11 @@ pub enum Level {
 impl Run {
     /// Whether its results are those that `status` would show afterwards.
     pub fn is_ordinary(&self) -> bool {
-        self.name_pattern.is_none() && self.replay.is_none() && self.subject.is_none() && self.level == Level::Source
+        self.name_pattern.is_none()
+            && self.replay.is_none()
+            && self.subject.is_none()
+            && self.level == Level::Source
+            && self.fixtures == crate::Fixtures::Off
     }
 
     pub fn is_whole(&self) -> bool {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{DatabaseAccess, DatabaseCall, DatabaseNews, Rerun};
+use crate::{DatabaseAccess, DatabaseCall, DatabaseNews, FixtureCall, Fixtures, Rerun};
 use crate::{Failure, Level, Output, Scripted, Settings, SnapshotCounts, SuiteMessage, Task, TestResult};
 
 /// Names a module for as long as the engine lives.
@@ -66,6 +66,7 @@ pub struct Context {
     /// Whether results must carry what `--report` shows.
     pub evidence: bool,
     pub update_snapshots: bool,
+    pub fixtures: Fixtures,
     pub name_pattern: Option<String>,
     /// Whether sessions send each step, with its page.
     pub replays: bool,
@@ -176,6 +177,9 @@ pub enum Message {
     },
     DatabaseNews {
         news: DatabaseNews,
+    },
+    Fixture {
+        call: FixtureCall,
     },
     /// The job is over. A worker that could not be made clean asks to be replaced.
     Done {

@@ -18,6 +18,7 @@ fn typescript_types_are_fresh() {
         ScrollAlignment, Sheet,
         Scripted, SuiteMessage, Claim, Part, Verdict, Mistake, Meaning, Returns,
         AppModules,
+        FixtureCall, FixtureReply, Fixtures, HttpResponse,
         Clock, DatabaseAccess, DatabaseCall, DatabaseNews, DatabaseReply, HttpCall, Rerun, Rows, Traffic, Level,
         BuildEntry, BuildRequest, Built, BuiltSheet, Step, Capture
     );

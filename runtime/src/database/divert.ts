@@ -1,9 +1,9 @@
-// Leads a unit's drivers to its own database, and keeps them from the developer's.
+// Leads a unit's drivers to its own database, and keeps them from the developer's and, in a replay, from any other.
 import net from "node:net";
 import { errorOf } from "../failure";
 import { library } from "../loader/library";
 import { unit } from "../worker/unit";
-import { LOOPBACK, type Target, targetOf } from "../world/effects";
+import { isOwnServer, LOOPBACK, type Target, targetOf } from "../world/effects";
 import { overruled } from "../world/env";
 import { ownFs } from "../world/files";
 import { watchers } from "../world/seen";
@@ -23,11 +23,20 @@ export function divertSockets(): void {
       if (listener) this.once("connect", listener as () => void);
       return (void new Wire(database, this, target.onread), this);
     }
+    const place = target.path || `${target.host ?? "localhost"}:${target.port}`;
     if (database && developersUrls(Object.keys(database.access.env)).some((url) => isAt(target, url))) {
       throw errorOf({
-        message: `a test may not connect to ${target.path ?? `${target.host}:${target.port}`}, where your own database is`,
+        message: `a test may not connect to ${place}, where your own database is`,
         hint: "read process.env.DATABASE_URL as the test runs, which is the test database; to have greenroom use this server, name it in `database.url`",
       });
+    }
+    if (unit.fixtures?.isReplaying && !isOwnServer(target)) {
+      const hint =
+        "fixtures answer for the test's database, `fetch` and `node:http`; mock this, or run without --fixtures";
+      throw unit.fixtures.refuse(
+        { name: "FixtureError", message: `no fixture can answer a connection to ${place}`, hint },
+        new Error(),
+      );
     }
     return Reflect.apply(connect, this, values);
   };

@@ -2,7 +2,7 @@
 // each query is.
 import { currentNode, type TestNode } from "../api/node";
 import { post, receive, send } from "../engine";
-import { errorOf } from "../failure";
+import { errorOf, failureOf } from "../failure";
 import type { Clock, DatabaseAccess, DatabaseCall, DatabaseReply, Rerun, Rows, Traffic } from "../protocol";
 import type { Unit } from "../worker/unit";
 import { real, time } from "../world/schedule";
@@ -68,7 +68,11 @@ export class TestDatabase {
   send(connection: number, bytes: Uint8Array[], origin: Error): void {
     this.use();
     const owner = this.owners.ended();
-    this.refuse(owner, this.call({ send: { connection, clock: this.clock, late: lateness(owner) } }, bytes), origin);
+    this.refuse(
+      owner,
+      this.call({ send: { connection, clock: this.clock, late: lateness(owner) } }, origin, bytes),
+      origin,
+    );
   }
 
   /** Returns with the answer, since nothing else can run meanwhile. */
@@ -76,7 +80,7 @@ export class TestDatabase {
     this.use();
     const node = currentNode();
     const owner = node?.hasEnded ? node : this.owners.ended();
-    let reply = this.call({ sql: { text, values, clock: this.clock, late: lateness(owner) } });
+    let reply = this.call({ sql: { text, values, clock: this.clock, late: lateness(owner) } }, origin);
     this.refuse(owner, reply, origin);
     while (!reply.rows && reply.traffic !== "none") reply = this.call(reply.traffic === "busy" ? "poll" : "giveUp");
     return reply.rows ?? { columns: [], rows: [], error: { message: "the test's database was lost" } };
@@ -118,7 +122,7 @@ export class TestDatabase {
     });
   }
 
-  call(call: DatabaseCall, bytes?: Uint8Array[]): DatabaseReply {
+  call(call: DatabaseCall, origin?: Error, bytes?: Uint8Array[]): DatabaseReply {
     send({ kind: "database", call }, bytes);
     const [reply, raw] = receive<DatabaseReply>();
     let start = 0;
@@ -126,7 +130,10 @@ export class TestDatabase {
       this.wires.get(connection)?.deliver(raw.subarray(start, (start += length)), isClosed);
     time.skipped -= reply.pausedMs;
     if (reply.needsCommits) this.rerun ??= "commits";
-    for (const failure of reply.failures) this.unit.blame(failure);
+    for (const failure of reply.failures) {
+      if (origin && failure.frames.length === 0) failure.frames = failureOf(this.owners.origin(origin)).frames;
+      this.unit.blame(failure);
+    }
     this.await(reply.traffic);
     return reply;
   }

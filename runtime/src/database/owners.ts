@@ -1,5 +1,6 @@
 // Which test a query belongs to, so that one which comes after its test cannot land in the next.
-import { AsyncLocalStorage, createHook } from "node:async_hooks";
+import { AsyncLocalStorage, createHook, executionAsyncResource } from "node:async_hooks";
+import { isPromise } from "node:util/types";
 import type { TestNode } from "../api/node";
 import { failureOf, isRuntimeFile } from "../failure";
 import type { Unit } from "../worker/unit";
@@ -44,11 +45,15 @@ export class Owners {
     return node?.hasEnded && !this.unit.stage?.acting.getStore() ? node : undefined;
   }
 
+  /** Where the project's code sent the query that is being written. */
+  origin(connectedAt: Error): Error {
+    return [new Error(), ...(this.storage.getStore()?.origins.toReversed() ?? [])].find(hasOwnFrame) ?? connectedAt;
+  }
+
   report(node: TestNode, message: string, connectedAt: Error): void {
     if (this.reported.has(node)) return;
     this.reported.add(node);
-    const origins = [new Error(), ...(this.storage.getStore()?.origins.toReversed() ?? []), connectedAt];
-    const { stack } = origins.find(hasOwnFrame) ?? connectedAt;
+    const { stack } = this.origin(connectedAt);
     const hint = "await the work that sends it; it was refused, so that no other test could see it";
     this.unit.failures.push({ ...failureOf({ name: "DatabaseError", message, stack }), hint });
   }
@@ -60,7 +65,8 @@ export class Owners {
 
   private note(type: string): void {
     const store = this.storage.getStore();
-    if (!store || (type !== "TickObject" && !store.node.hasEnded)) return;
+    // A stack is costly, and the ticks that streams start outside any promise have none of the project's code on it.
+    if (!store || !(store.node.hasEnded || (type === "TickObject" && isPromise(executionAsyncResource())))) return;
     const origin = new Error();
     if (store.node.hasEnded && !hasOwnFrame(origin)) return;
     if (store.origins.push(origin) > ORIGINS) store.origins.shift();

@@ -15,7 +15,7 @@ export class Scopes {
   }
 
   get name(): string {
-    return this.names.at(-1) ?? "";
+    return this.names.at(-1) ?? "(import)";
   }
 
   /** A name that is the same whichever tests are chosen to run, as long as all have been named in order. */
@@ -30,6 +30,7 @@ export class Scopes {
   /** `key` is absent for a suite. With `afresh`, what an earlier try did is forgotten. */
   enter(depth: number, key: string | null, name: string, afresh: boolean): void {
     this.names.splice(depth, Infinity, name);
+    if (afresh && this.unit.fixtures) post({ kind: "fixture", call: { start: { scope: name, key } } });
     if (this.unit.database?.isClosed === false)
       post({ kind: "databaseNews", news: { enter: { depth, key, name, afresh } } });
   }

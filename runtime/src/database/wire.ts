@@ -1,6 +1,7 @@
 // A driver's socket with nothing behind it but the channel to the engine.
 import { AsyncResource } from "node:async_hooks";
 import type net from "node:net";
+import { connected, hollow, hungUp } from "../world/hollow";
 import type { TestDatabase } from "./index";
 
 const { Buffer } = globalThis;
@@ -18,29 +19,12 @@ export class Wire {
     private readonly onread?: net.OnReadOpts,
   ) {
     database.wires.set(this.id, this);
-    const write = (chunks: { chunk: string | Uint8Array; encoding: BufferEncoding }[], done: () => void): void => {
+    const write = (bytes: Uint8Array[]): void => {
       this.asker = new AsyncResource("DatabaseQuery");
-      const bytes = chunks.map(({ chunk, encoding }) =>
-        typeof chunk === "string" ? Buffer.from(chunk, encoding) : chunk,
-      );
       if (this.isOpen) database.send(this.id, bytes, this.origin);
-      done();
     };
-    Object.assign(socket, {
-      connecting: true,
-      _write: (chunk: string | Uint8Array, encoding: BufferEncoding, done: () => void) =>
-        write([{ chunk, encoding }], done),
-      _writev: write,
-      _read() {},
-      _final: (done: () => void) => (this.hangUp(), done()),
-      ref: () => socket,
-      unref: () => socket,
-    });
-    socket.once("close", () => this.hangUp());
-    this.later(() => {
-      Object.assign(socket, { connecting: false }).emit("connect");
-      socket.emit("ready");
-    });
+    hollow(socket, write, () => this.hangUp());
+    this.later(() => connected(socket));
   }
 
   private get isOpen(): boolean {
@@ -53,7 +37,7 @@ export class Wire {
     this.later(() => {
       if (this.onread) this.fill(this.onread, bytes);
       else if (bytes.length > 0) this.socket.push(bytes);
-      if (isClosed) this.end();
+      if (isClosed) hungUp(this.socket);
     });
   }
 
@@ -69,12 +53,7 @@ export class Wire {
   private hangUp(): void {
     if (!this.isOpen) return;
     this.database.call({ close: { connection: this.id } });
-    if (this.database.wires.delete(this.id)) this.later(() => this.end());
-  }
-
-  private end(): void {
-    this.socket.push(null);
-    this.socket.read(0);
+    if (this.database.wires.delete(this.id)) this.later(() => hungUp(this.socket));
   }
 
   private later(work: () => void): void {

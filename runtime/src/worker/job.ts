@@ -87,6 +87,7 @@ async function runUnit(unit: Unit, skipped: Set<number>): Promise<{ runner: Runn
   unit.stage?.close();
   unit.timers.useReal();
   await unit.database?.finish();
+  await unit.fixtures?.finish();
   // A rejection is known to be unhandled only once the task that made it is over.
   await nextTask();
   if (unit.database?.rerun) {

@@ -20,6 +20,7 @@ import { exposeWorkerState } from "../vitest/worker-state";
 import { createWorld } from "../world";
 import { isPool } from "../world/drivers";
 import { watchValue } from "../world/guard";
+import { network } from "../world/network";
 import { precede } from "../world/seen";
 import { runJob } from "./job";
 import { hideProbes } from "./probes";
@@ -68,6 +69,7 @@ createWorld({
   },
 });
 divertSockets();
+network.calls = () => currentNode()?.requests;
 
 async function serve(): Promise<never> {
   for (;;) {

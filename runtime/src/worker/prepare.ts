@@ -10,7 +10,7 @@ import type { Unit } from "./unit";
 /** An environment may take it away. */
 const clone = structuredClone;
 
-export function prepare({ job, settings, database }: Unit): void {
+export function prepare({ job, settings, database, fixtures }: Unit): void {
   const isJest = settings.dialect === "jest";
   const slot = String(job.slot);
   const variables = isJest
@@ -21,6 +21,7 @@ export function prepare({ job, settings, database }: Unit): void {
   prepareExpect();
   pinEnv(database?.access.env ?? {});
   database?.open();
+  fixtures?.open();
 }
 
 export async function runSetupFiles({ context, settings, registry }: Unit): Promise<void> {

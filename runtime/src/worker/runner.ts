@@ -123,7 +123,7 @@ export class Runner implements VitestRunner {
   onCollected([file]: File[]): void {
     for (const test of getTests(file)) {
       nodes.set(test, this.nodeFor(test));
-      if (this.unit.database) this.nameOf(test);
+      if (this.unit.database || this.unit.fixtures) this.nameOf(test);
       test.repeats ??= this.unit.settings.repeats || undefined;
       if (test.mode === "run" || test.mode === "queued") this.planned.add(test);
     }

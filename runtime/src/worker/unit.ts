@@ -3,6 +3,7 @@ import type { Declaration } from "../api/declare";
 import { currentNode } from "../api/node";
 import { TestDatabase } from "../database";
 import { Scopes } from "../database/scopes";
+import { Fixtures } from "../fixtures";
 import type { JestState } from "../jest/state";
 import { type Host, Registry } from "../loader/registry";
 import { Mocks } from "../loader/mocks";
@@ -21,6 +22,7 @@ export class Unit {
   readonly stubs = new Stubs();
   readonly scopes = new Scopes(this);
   readonly database?: TestDatabase;
+  readonly fixtures?: Fixtures;
   /** The file's top-level greenroom tests. */
   readonly declarations: Declaration[] = [];
   /** Failures that belong to no test. */
@@ -51,6 +53,7 @@ export class Unit {
     if (this.settings.dialect === "vitest")
       this.mocks.mayInvent = (specifier) => !this.hasPage && (this.settings.major < 4 || !specifier.startsWith("."));
     this.database = job.database ? new TestDatabase(this, job.database) : undefined;
+    if (context.fixtures !== "off") this.fixtures = new Fixtures(this, context.fixtures === "replay");
     this.timers = new FakeTimers(this.settings, this.database !== undefined);
   }
 

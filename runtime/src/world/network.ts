@@ -1,16 +1,44 @@
 // The global `fetch`, behind a switch. A mocking library keeps the function that it found and passes on to it what
 // it does not answer, and this is how such a request of a session's still ends at the app's own server.
+import type { HttpCall } from "../protocol";
 import { adopting, watchValue } from "./guard";
 
 const nodeFetch = globalThis.fetch;
+const [CALLS_LIMIT, URL_LIMIT] = [50, 300];
+
+export const withoutCredentials = (url: string): string =>
+  url
+    .slice(0, URL_LIMIT * 10)
+    .replace(/(?<=\/\/)[^/]*@|[?#].*/gs, "")
+    .slice(0, URL_LIMIT);
 
 export const network = {
   route: undefined as (() => ((request: Request) => Promise<Response>) | undefined) | undefined,
   /** Answers for a typed mock of the contract, if the request is for one. */
   mocked: undefined as ((...values: Parameters<typeof nodeFetch>) => Promise<Response> | undefined) | undefined,
+  /** Records or replays what would otherwise go to Node's own `fetch`, which it is given. */
+  outside: undefined as
+    | ((fetch: typeof nodeFetch, ...values: Parameters<typeof nodeFetch>) => Promise<Response>)
+    | undefined,
+  /** The running test's requests. */
+  calls: (): HttpCall[] | undefined => undefined,
+  /** Lists a request in the running test's result. */
+  note(method: string, url: string, answer: Promise<Response>): Promise<Response> {
+    const call: HttpCall = { method, url: withoutCredentials(url), status: null };
+    const calls = network.calls() ?? [];
+    if (calls.push(call) > CALLS_LIMIT) calls.shift();
+    return answer.then((response) => ((call.status = response.status), response));
+  },
   fetch(...values: Parameters<typeof nodeFetch>): Promise<Response> {
     const deliver = network.route?.();
-    return deliver ? deliver(new Request(...values)) : (network.mocked?.(...values) ?? nodeFetch(...values));
+    if (deliver) return deliver(new Request(...values));
+    const [input, init] = values as [Partial<Request> | undefined, RequestInit?];
+    const answer = network.mocked?.(...values) ?? network.outside?.(nodeFetch, ...values) ?? nodeFetch(...values);
+    return network.note(
+      String(init?.method ?? input?.method ?? "GET").toUpperCase(),
+      String(input?.url ?? input),
+      answer,
+    );
   },
 };
 

@@ -131,13 +131,12 @@ fn spawn(
     let others = variables.filter(|(_, value)| value.contains("postgres://") || value.contains("postgresql://"));
     let names = others.filter_map(|(name, _)| name.split_whitespace().last()).chain(database.names());
     let path = format!("{}/node_modules/.bin:{}", root.display(), env.get("PATH").map_or("", String::as_str));
-    shell
-        .args(["-c", command])
-        .current_dir(root)
-        .env_clear()
-        .envs(env)
-        .envs(address.variables(names))
-        .env("PATH", path);
+    let (variables, pin) = (address.variables(names), database.host.runtime.join("pin.cjs"));
+    let options =
+        format!("--require {:?} {}", pin.to_string_lossy(), env.get("NODE_OPTIONS").map_or("", String::as_str));
+    shell.args(["-c", command]).current_dir(root).env_clear().envs(env).envs(&variables);
+    shell.env("PATH", path).env("NODE_OPTIONS", options);
+    shell.env("GREENROOM_PINNED", variables.into_keys().collect::<Vec<_>>().join(","));
     shell.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
     let (mut child, started) = ((database.host.spawn)(shell, Signal::KILL)?, Instant::now());
     let status = loop {

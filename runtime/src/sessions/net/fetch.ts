@@ -30,7 +30,11 @@ export async function exchange(tab: Tab, request: Request, signal = request.sign
     if (tab.page && isOwn) headers.set("referer", tab.page.window.location.href);
     const hop = new Request(url, { method, headers, body, signal, redirect: "manual" });
     const send = (): Promise<Response> => tab.stage.server.send(hop, tab, hasCookies ? tab.who : null);
-    const response = await (tab.twin?.recording.record(hop, body, send) ?? send());
+    const response = await kit.network.note(
+      method,
+      url.replace(ORIGIN, ""),
+      tab.twin?.recording.record(hop, body, send) ?? send(),
+    );
     if (hasCookies)
       for (const line of response.headers.getSetCookie()) tab.cookies.setCookieSync(line, url, { ignoreError: true });
     const location = REDIRECTS.has(response.status) && response.headers.get("location");
