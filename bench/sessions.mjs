@@ -1,6 +1,7 @@
 // UI sessions on the booking example: one session's costs, and ten flows beside Vitest, Testing Library and MSW.
 import fs from "node:fs";
 import path from "node:path";
+import { startPostgres } from "../tests/support/postgres.mjs";
 import { readOptions } from "./lib/options.mjs";
 import { run } from "./lib/process.mjs";
 import { reportFile, withCopy } from "./lib/projects.mjs";
@@ -37,11 +38,14 @@ async function measureSession(cwd) {
   return samples.map(([name, times]) => ({ "In a warm worker": name, Median: time(median(times)) }));
 }
 
-function measurePeer(cwd) {
+async function measurePeer(cwd) {
   add(cwd, "flows.test.tsx");
   fs.symlinkSync(path.join(import.meta.dirname, "node_modules/msw"), path.join(cwd, "node_modules/msw"));
   const command = vitest("run", "flows.test.tsx", "--reporter=json", `--outputFile=${reportFile(cwd)}`);
-  return timeFlows(() => runForVerdicts(cwd, command, options));
+  const server = await startPostgres();
+  server.psql(`set role dev; ${fs.readFileSync(path.join(cwd, "migrations/001_booking.sql"))}`, "development");
+  const once = () => runForVerdicts(cwd, { ...command, env: { DATABASE_URL: server.url } }, options);
+  return timeFlows(once).finally(server.stop);
 }
 
 progress("one session");

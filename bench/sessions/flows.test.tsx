@@ -7,10 +7,11 @@ import { setupServer } from "msw/node";
 import { StrictMode } from "react";
 import { createMemoryRouter, RouterProvider } from "react-router";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
+import { pool } from "./server/database";
 import type { Member } from "./shared/types";
 import { routes } from "./src/routes";
+import * as rows from "./test/rows";
 
-let rows: typeof import("./test/rows");
 let cookie = "";
 
 // MSW hands each request to the real server, so that both runners do the same work behind the page.
@@ -23,10 +24,9 @@ const mocks = setupServer(
 );
 
 beforeAll(() => mocks.listen());
-afterAll(() => mocks.close());
+afterAll(() => (mocks.close(), pool.end()));
 beforeEach(async () => {
-  vi.resetModules();
-  rows = await import("./test/rows");
+  await pool.query("truncate members, sessions, classes, bookings restart identity");
 });
 afterEach(() => (cleanup(), vi.useRealTimers()));
 

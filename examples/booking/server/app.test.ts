@@ -1,4 +1,4 @@
-// Each top-level test starts with fresh modules, and so with an empty store: nothing here cleans up.
+// Each test runs in a transaction that rolls back: nothing here cleans up.
 import { assert, clock, equal, test } from "greenroom";
 import type { Listing, Member, Register } from "../shared/types";
 import { signedIn, visitor } from "../test/visitor";

@@ -20,7 +20,6 @@ const CLASSES = [
   { title: "Spoon carving", room: "Wood shop", inDays: 6, capacity: 2, members: [3, 5] },
 ];
 
-// Vite evaluates this file again after an edit to the server, and the store may have outlived that.
 if (!(await store.findAccount("admin@example.com"))) {
   const passwordHash = await hashPassword("workshop");
   for (const [name, role] of ACCOUNTS) {

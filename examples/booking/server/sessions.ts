@@ -18,10 +18,7 @@ export async function startSession(member: Member): Promise<string> {
 
 export async function viewer(c: Context): Promise<Member | undefined> {
   const token = getCookie(c, COOKIE);
-  const session = token ? await store.findSession(token) : undefined;
-  if (!session || session.expiresAt <= Date.now()) return undefined;
-  const [member] = await store.findMembers([session.memberId]);
-  return member;
+  return token ? store.memberWithSession(token) : undefined;
 }
 
 /** An admin may do all that a member may. */
