@@ -24,7 +24,9 @@ function make(tree: Tree, isInShadow: boolean): Node {
     if (tree.shadow) element.attachShadow({ mode: "open" }).append(...tree.shadow.map((child) => make(child, true)));
     Object.assign(element, tree.properties);
   }
-  if (tree.id !== undefined) (nodes.set(tree.id, node), ids.set(node, tree.id));
+  if (tree.id === undefined) return node;
+  nodes.set(tree.id, node);
+  ids.set(node, tree.id);
   return node;
 }
 

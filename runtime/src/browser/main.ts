@@ -41,7 +41,7 @@ function finishAnimations(): boolean {
   const running = realAnimations().filter(({ playState }) => playState === "running");
   for (const animation of running) {
     if (animation.effect?.getComputedTiming().endTime !== Infinity) animation.finish();
-    else (animation.pause(), (animation.currentTime = 0));
+    else Object.assign(animation, { currentTime: 0 }).pause();
   }
   return running.length > 0;
 }

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Browser, Page, Request } from "playwright-core";
+import type { Browser, CDPSession, Page } from "playwright-core";
 import type { InPage } from "../../browser/main";
 import type { Gesture, Line, Sight, Work } from "../../browser/orders";
 import type { Finding } from "../../protocol";
@@ -17,17 +17,26 @@ let script: string | undefined;
 
 export class BrowserTab {
   readonly traffic = new Traffic();
-  private readonly inFlight = new Set<Request>();
+  private readonly inFlight = new Map<string, { url: string; loaderId: string }>();
   private readonly errors: string[] = [];
   private starter?: { world: string; dispose(): Promise<void> };
 
   private constructor(
     private readonly page: Page,
+    private readonly devTools: CDPSession,
     private readonly forget: () => void,
   ) {
-    page.on("request", (request) => this.inFlight.add(request));
-    page.on("requestfinished", (request) => this.inFlight.delete(request));
-    page.on("requestfailed", (request) => this.inFlight.delete(request));
+    const { inFlight } = this;
+    // Playwright tells of a request only once it could be intercepted, by when the page may have seemed settled.
+    devTools.on("Network.requestWillBeSent", ({ requestId, loaderId, request: { url } }) => {
+      if (url.startsWith("http")) inFlight.set(requestId, { url, loaderId });
+    });
+    devTools.on("Network.loadingFinished", ({ requestId }) => inFlight.delete(requestId));
+    devTools.on("Network.loadingFailed", ({ requestId }) => inFlight.delete(requestId));
+    devTools.on("Page.frameNavigated", ({ frame }) => {
+      for (const [id, { loaderId }] of frame.parentId ? [] : inFlight)
+        if (loaderId !== frame.loaderId) inFlight.delete(id);
+    });
     page.on("pageerror", (error) => this.errors.push(`${error.name}: ${error.message}`));
     page.on("dialog", (dialog) => void dialog.accept().catch(() => {}));
   }
@@ -45,7 +54,10 @@ export class BrowserTab {
     });
     context.setDefaultTimeout(PATIENCE_MS);
     await context.addInitScript((script ??= readFileSync(`${__dirname}/browser.js`, "utf8")));
-    const tab = new BrowserTab(await context.newPage(), () => loopback.tabs.delete(name));
+    const page = await context.newPage();
+    const devTools = await context.newCDPSession(page);
+    await Promise.all([devTools.send("Network.enable"), devTools.send("Page.enable")]);
+    const tab = new BrowserTab(page, devTools, () => loopback.tabs.delete(name));
     await context.route(
       ({ host }) => host !== "localhost:3000",
       (route) => tab.traffic.intercept(route),
@@ -98,9 +110,13 @@ export class BrowserTab {
     for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(3)) {
       if (!isQuiet()) continue;
       const lines = await this.inPage("settle").catch(ignoreReplaced);
+      // Its answer comes after the events for all that the page has requested so far.
+      await this.devTools.send("Runtime.evaluate", { expression: "0" }).catch(() => {});
       if (lines && isQuiet()) return lines;
     }
-    throw new Error(`it never settled${[...this.inFlight].map((it) => `\n  waiting for ${it.url()}`).join("")}`);
+    throw new Error(
+      `it never settled${[...this.inFlight.values()].map(({ url }) => `\n  waiting for ${url}`).join("")}`,
+    );
   }
 
   private async perform(gesture: Gesture): Promise<unknown> {

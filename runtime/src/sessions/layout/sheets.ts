@@ -80,7 +80,7 @@ export class Sheets {
     const adopted = document.adoptedStyleSheets;
     const sizes = [innerOf(holder)._version, cssom.revision, this.imported.size, this.fetched.size];
     const signsNow = (): unknown[] => [holder, ...sizes, ...adopted, ...this.switches.map(({ disabled }) => disabled)];
-    const [signs, { last }] = [signsNow(), this];
+    const [signs, last] = [signsNow(), this.last];
     if (signs.length === last.signs.length && signs.every((sign, at) => sign === last.signs[at])) return [];
     this.foreign.clear();
     this.switches = [...adopted];
