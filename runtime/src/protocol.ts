@@ -142,7 +142,11 @@ nodeInterop: boolean,
 /**
  * For the project's own code: the name of the array that its probes write to, and its length.
  */
-probes: [string, number] | null, codeLength: number, };
+probes: [string, number] | null, 
+/**
+ * Where its coverage is measured, how many counters it has.
+ */
+counters: number | null, codeLength: number, };
 export type Lookup<M> = { "resolve": { from: M, importer: string | null, specifier: string, how: How, } } | { "packageMocks": { from: M, } } | { "mock": { from: M, specifier: string, } } | { "glob": { from: M, patterns: Array<string>, base: string | null, query: string, } } | { "build": { from: M, request: BuildRequest, } } | { "sheet": { from: M, id: string, } } | { "rules": { from: M, sheets: Array<string>, names: string, } };
 export type Message = { "kind": "load", module: number, } | { "kind": "recheck", module: number, } | { "kind": "find", lookup: Lookup<number>, } | { "kind": "locate", module: number, line: number, column: number, } | { "kind": "browse", order: JsonValue, } | { "kind": "mark", id: string, source: string, } | { "kind": "reading", aspect: Aspect, path: string, } | { "kind": "suite", about: SuiteMessage, } | { "kind": "layout" } & LayoutRequest | { "kind": "closeLayout", document: number, } | { "kind": "collected", units: Array<number>, } | { "kind": "unitStarted", unit: number, } | { "kind": "testStarted", key: string, title: string, } | { "kind": "testEnded", key: string, } | { "kind": "stepped" } & Step | { "kind": "deadline", ms: number | null, } | { "kind": "printed", key: string | null, output: Output, } | { "kind": "unitEnded" } & UnitReport | { "kind": "unitAbandoned", rerun: Rerun, } | { "kind": "database", call: DatabaseCall, } | { "kind": "databaseNews", news: DatabaseNews, } | { "kind": "fixture", call: FixtureCall, } | { "kind": "done", retire: boolean, } | { "kind": "helped", answer: Answer<JsonValue>, seen: Seen, } | { "kind": "code", module: number, };
 export type Observed = { 

@@ -7,6 +7,7 @@ mod channel;
 mod check;
 mod choose;
 mod configs;
+mod coverage;
 mod database;
 mod dossier;
 mod engine;

@@ -11,6 +11,7 @@ use greenroom_project::TestFile;
 use greenroom_protocol::{Caller, Context, Failure, FileResult, Replay, Run, Status, TestResult};
 use rustc_hash::FxHashSet;
 
+use crate::coverage::Measuring;
 use crate::engine::{Engine, now_ms};
 use crate::process::MARK;
 use crate::site::Site;
@@ -23,6 +24,7 @@ pub struct Stage {
     pub context: Context,
     /// Stands for whatever else can change a verdict in this project.
     pub fingerprint: Hash,
+    pub measuring: Option<Arc<Measuring>>,
     /// Whether a result that rests on the date or on chance is too weak to reuse.
     is_strict: bool,
     graphs: [Arc<Graph>; 4],
@@ -85,6 +87,7 @@ impl Engine {
                 })
         };
         let named: FxHashSet<_> = run.only.iter().map(|name| (&name.project, &name.path)).collect();
+        let measuring = self.measure(run)?;
         let (disk, mut ledger) = (self.launcher.modules.disk(), self.ledger.lock());
         let mut found: Vec<_> = self
             .chosen_sites(&run.projects)?
@@ -107,7 +110,7 @@ impl Engine {
             found.iter().flat_map(|(_, files)| files).filter(|it| it.included).map(|it| it.path.as_str()).collect();
         let mut entries = Vec::new();
         for (site, files) in &found {
-            let stage = Arc::new(self.stage(site.clone(), caller, run));
+            let stage = Arc::new(Stage { measuring: measuring.clone(), ..self.stage(site.clone(), caller, run) });
             let present = self.present(&stage);
             for file in
                 files.iter().filter(|file| (file.included || claimed.insert(&file.path)) && is_selected(&file.path))
@@ -117,6 +120,8 @@ impl Engine {
                 }
                 let script = self.script(file, run.subject.as_ref(), view.clone().flatten());
                 let key = hash_of((&site.project.settings.name, &file.path, script.as_ref().and_then(Script::view)));
+                // Results with counts are kept apart, so that neither kind of run costs the other its own.
+                let key = key ^ Hash::from(measuring.is_some());
                 let fingerprint =
                     hash_of((stage.fingerprint, &file.environment, &file.environment_options, file.function_tests));
                 let declared = script.as_ref().and_then(Script::suite).map(|suite| suite.units.as_slice());
@@ -162,7 +167,7 @@ impl Engine {
             sandbox: (run.on_save || run.replay == Some(Replay::Sandboxed)).then(|| self.auto_run.allow.clone()),
         };
         let graphs = [&site.graphs[0], &site.graphs[1], &site.page.graph, &self.launcher.tools].map(Arc::clone);
-        Stage { site, context, fingerprint, is_strict: caller.is_ci() || run.for_release, graphs }
+        Stage { site, context, fingerprint, measuring: None, is_strict: caller.is_ci() || run.for_release, graphs }
     }
 }
 

@@ -198,7 +198,7 @@ impl Process {
         let module = launcher.modules.get(handle)?;
         let version = launcher.modules.version(&module);
         let (code, key) = (version.code().0, self.code_key(&version));
-        let cached = (!code.is_empty()).then(|| launcher.cache.get_bytes(CODE, module.key_hash, key));
+        let cached = (!code.is_empty()).then(|| launcher.cache.get_bytes(CODE, version.slot(&module), key));
         if cached == Some(None) {
             self.uncached.push(handle);
         }
@@ -263,7 +263,7 @@ impl Process {
         let mut deadline = Some(Instant::now() + Duration::from_secs(30));
         while let Ok((Message::Code { module }, code)) = self.receive(&mut deadline, &AtomicBool::new(false)) {
             if let Some((module, version)) = self.served.get(&module) {
-                launcher.cache.put_bytes(CODE, module.key_hash, self.code_key(version), &code);
+                launcher.cache.put_bytes(CODE, version.slot(module), self.code_key(version), &code);
             }
         }
     }

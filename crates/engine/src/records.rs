@@ -123,6 +123,8 @@ impl Attempt<'_> {
         };
         record.places = record.frames_mut().map(|frame| worker.locate(frame)).collect();
         entry.script.iter().for_each(|script| script.locate(&mut record));
+        let modules: Vec<_> = observed.modules.iter().filter_map(|handle| worker.served.get(handle).cloned()).collect();
+        record.counts = entry.stage.counts(&self.engine.root, &modules, hits);
         if observed.filtered || !self.engine.launcher.modules.has_probes {
             return Outcome::Partial(Arc::new(record));
         }
@@ -134,7 +136,7 @@ impl Attempt<'_> {
         let has_dom = entry.stage.site.environment_name(&entry.file) != "node"
             || observed.modules.contains(&entry.stage.site.page.handle);
         let trace = Trace {
-            modules: observed.modules.iter().filter_map(|handle| worker.served.get(handle).cloned()).collect(),
+            modules,
             hits,
             exposed: &observed.exposed,
             resident: if has_dom { &worker.resident } else { &[] },

@@ -36,6 +36,7 @@ impl Engine {
             self.warm(caller, run, &sites);
         }
         let entries = if set_up.is_ok() { self.entries(caller, run, reuses)? } else { Vec::new() };
+        let measuring = entries.first().map_or_else(|| self.measure(run), |entry| Ok(entry.stage.measuring.clone()))?;
         let (mut tasks, known) = self.choose(entries, run, pattern.as_ref());
 
         // Editors write swap files and builds write logs. A watcher hears of them, but they are no news.
@@ -62,11 +63,13 @@ impl Engine {
             }
             Ok(_) => {}
         }
+        let is_void = events.iter().any(|event| matches!(event, Event::RunFailed(_)));
         events.extend(known.iter().map(|entry| Event::FileFinished(Arc::new(entry.known()))));
         let mut tracker = Tracker::new(run.bail.or(sites.first().and_then(|site| site.project.bail)));
-        let mut has_run_a_test = false;
+        let (mut has_run_a_test, mut has_failed) = (false, false);
         let mut emit = |events: &[Event]| {
             has_run_a_test |= events.iter().any(|event| matches!(event, Event::FileFinished(file) if file.failed() || file.tests.iter().any(|it| it.status != Status::Skipped)));
+            has_failed |= events.iter().any(|event| matches!(event, Event::FileFinished(file) if file.failed()));
             (audience.emit)(events);
         };
         let ending = self.schedule(&mut tasks, caller, run, &mut tracker, events, &mut emit, audience.cancelled);
@@ -85,6 +88,12 @@ impl Engine {
                 message: format!("global tear-down failed: {}", failure.message),
                 ..failure
             }));
+        }
+        if let Some(measuring) =
+            measuring.filter(|_| run.coverage.is_reported && !is_void && ending == Ending::Complete)
+        {
+            let files = tasks.iter().map(|task| (&task.entry, Some(task.skip.as_slice())));
+            events.extend(measuring.conclude(self, run, files.chain(known.iter().map(|it| (it, None))), has_failed));
         }
         *audience.seen = state.filter(|_| ending != Ending::Cancelled);
         events.push(Event::RunFinished(RunEnd { duration_ms: started.elapsed().as_secs_f64() * 1000.0, ending }));

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use greenroom_protocol::{Failure, Fixtures, Level, Reuse, Run, Subject};
+use greenroom_protocol::{CoverageFlags, Failure, Fixtures, Level, Reuse, Run, Subject};
 use greenroom_report::Format;
 
 /// A test engine for TypeScript web apps. It runs Vitest and Jest suites as they are.
@@ -152,6 +152,18 @@ pub struct Test {
     /// The same, and run each step in a real Chromium too, which must settle on the same page
     #[arg(long)]
     served: bool,
+    /// Measure which statements, branches, functions and lines the tests run
+    #[arg(long, visible_alias = "coverage.enabled", alias = "collectCoverage", conflicts_with_all = ["compiled", "served"])]
+    coverage: bool,
+    /// Measure no coverage, whatever the configuration says
+    #[arg(long, overrides_with = "coverage")]
+    no_coverage: bool,
+    /// text, text-summary, html, lcov, lcovonly, json or json-summary; may be repeated
+    #[arg(long = "coverage.reporter", alias = "coverageReporters", value_name = "NAME")]
+    coverage_reporters: Vec<String>,
+    /// Write the reports of coverage to this folder
+    #[arg(long = "coverage.reportsDirectory", alias = "coverageDirectory", value_name = "FOLDER")]
+    coverage_folder: Option<String>,
     /// Run only this project; may be repeated
     #[arg(long = "project", value_name = "NAME")]
     projects: Vec<String>,
@@ -191,6 +203,12 @@ impl Test {
             bail: self.bail,
             retry: self.retry,
             subject: self.suite.clone().map(|file| Subject::Suite { file, module: self.filters.first().cloned() }),
+            coverage: CoverageFlags {
+                enabled: (self.coverage || self.no_coverage).then_some(self.coverage),
+                is_reported: true,
+                reporters: self.coverage_reporters.clone(),
+                folder: self.coverage_folder.clone(),
+            },
             evidence: self.report.is_some(),
             level: match (self.served, self.compiled) {
                 (true, _) => Level::Served,

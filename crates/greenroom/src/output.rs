@@ -6,7 +6,7 @@ use std::path::Path;
 
 use greenroom_engine::{Client, Install};
 use greenroom_protocol::{Failure, Request, Response, Run, Subject};
-use greenroom_report::{Circumstances, Format, Reporter, Style, Tally, evidence_reporter, reporter};
+use greenroom_report::{Circumstances, Format, Reporter, Style, Tally, coverage_reporter, evidence_reporter, reporter};
 
 use crate::arguments::Test;
 
@@ -43,6 +43,7 @@ fn open(test: &Test) -> io::Result<Vec<Box<dyn Reporter>>> {
         reporters.push(reporter(test.reporter, Style::default(), Box::new(create(path)?)));
     }
     let shown = if test.output_file.is_some() { Format::Tree } else { test.reporter };
+    reporters.push(coverage_reporter(shown));
     reporters.push(reporter(shown, terminal, Box::new(io::stdout())));
     Ok(reporters)
 }

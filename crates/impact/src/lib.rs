@@ -10,4 +10,4 @@ mod shared;
 pub use basis::{Basis, Trace, names_hash};
 pub use input::{Input, Inputs, Present, lookup_hash};
 pub use ledger::{Ledger, Standing};
-pub use record::{Place, Record, Staleness};
+pub use record::{ModuleCounts, Place, Record, Staleness};

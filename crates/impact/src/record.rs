@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use greenroom_disk::Hash;
-use greenroom_modules::{Anchor, Module};
+use greenroom_modules::{Anchor, Counts, Module};
 use greenroom_protocol::{Effect, Failure, Frame, Output, Status, TestResult, UnitId};
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,8 @@ pub struct Record {
     /// For a case of a suite, stands for what the case says.
     pub declaration: Option<Hash>,
     pub basis: Basis,
+    /// In a run that measures coverage, what it ran of each module that counts.
+    pub counts: Vec<ModuleCounts>,
     /// Seconds since the Unix epoch.
     pub made_at: u64,
     pub duration_ms: f64,
@@ -36,6 +38,14 @@ pub struct Record {
     /// What kept the run from being a fair one, such as a crash.
     pub accident: Option<String>,
     pub ran_because: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ModuleCounts {
+    pub graph: String,
+    /// From the project's folder, if the module is inside it.
+    pub id: String,
+    pub counts: Counts,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

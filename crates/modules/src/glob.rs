@@ -34,6 +34,19 @@ impl Glob {
         Ok(Self { base, rest })
     }
 
+    /// Matches each path under `folder` that has a match of the glob anywhere in it, as picomatch's `contains` does.
+    pub fn contained(glob: &str, folder: &str) -> Result<Self, Failure> {
+        let anchored = Self::new(glob, folder)?;
+        if glob.starts_with('/') || glob.starts_with("../") {
+            return Ok(anchored);
+        }
+        let regex = translate(glob.trim_start_matches("./").trim_start_matches("**/")).replace("(?:/.*)?$", "(?:/|$)$");
+        Ok(Self {
+            base: folder.trim_end_matches('/').to_owned(),
+            rest: Some(Pattern::new(&regex[1..regex.len() - 1], "")?),
+        })
+    }
+
     pub fn is_match(&self, path: &str) -> bool {
         path.strip_prefix(&self.base).is_some_and(|tail| match &self.rest {
             Some(rest) => tail.strip_prefix('/').is_some_and(|tail| rest.is_match(tail)),

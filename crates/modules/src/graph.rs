@@ -10,12 +10,15 @@ use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 
 use crate::resolve::{Resolver, Resolvers, Witness, base_resolver};
-use crate::{Foreign, Module, Plugins, Rules};
+use crate::{Counted, Foreign, Module, Plugins, Rules};
 
 pub struct Modules {
     pub(crate) cache: Cache,
     /// Whether the project's functions note that they ran.
     pub has_probes: bool,
+    pub(crate) counted: RwLock<Option<Arc<Counted>>>,
+    /// Stands for `counted`, and is zero without coverage.
+    pub(crate) counted_hash: AtomicU64,
     pub(crate) witness: Witness,
     pub(crate) resolver: Resolver,
     /// Rises whenever an import may have come to mean another file.
@@ -56,6 +59,8 @@ impl Modules {
         Self {
             cache,
             has_probes,
+            counted: RwLock::default(),
+            counted_hash: AtomicU64::new(0),
             resolver: base_resolver(witness.clone()),
             witness,
             layout: AtomicU64::new(0),

@@ -3,6 +3,7 @@
 
 mod assets;
 mod compile;
+mod counted;
 mod glob;
 mod graph;
 mod lookup;
@@ -15,9 +16,11 @@ mod selection;
 mod sheets;
 mod text;
 
+pub use compile::counters::{Counters, Counts};
 pub use compile::outline::{Need, Outline, Part};
 pub use compile::page::mark_for_build;
 pub use compile::{Anchor, Declaration, Survey, declarations, line_of, strip_tests, survey, to_javascript};
+pub use counted::{Counted, is_script};
 pub use glob::Glob;
 pub use graph::{Graph, Modules};
 pub use module::{Module, Version};

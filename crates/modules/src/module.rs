@@ -12,7 +12,7 @@ use crate::compile::{Compiled, Input, Language, Locator, STANDARD_DECORATORS, co
 use crate::rules::{BUILDS, is_dependency};
 use crate::selection::{self, Piece};
 use crate::text::{extension, split_query};
-use crate::{Anchor, Foreign, Graph, Jsx, Modules, Outline, Plugins};
+use crate::{Anchor, Counters, Foreign, Graph, Jsx, Modules, Outline, Plugins, is_script};
 
 /// Far above any real module, and below what a JavaScript string can hold.
 const SIZE_LIMIT: usize = 128 << 20;
@@ -41,6 +41,7 @@ pub struct Version {
     pub links: Vec<Option<Handle>>,
     build: Result<Arc<Build>, Failure>,
     layout: u64,
+    counting_stamp: Hash,
     facts: Vec<Fact>,
 }
 
@@ -63,6 +64,11 @@ impl Module {
         split_query(&self.id).0
     }
 
+    /// Code with counters is kept beside the plain code, so that neither kind of run costs the other its cache.
+    fn slot(&self, is_counted: bool) -> Hash {
+        self.key_hash ^ Hash::from(is_counted)
+    }
+
     fn is_native(&self) -> bool {
         self.id.starts_with("node:") || self.id.starts_with("greenroom:") || self.id.ends_with(".node")
     }
@@ -71,6 +77,15 @@ impl Module {
 impl Version {
     pub fn outline(&self) -> Option<&Outline> {
         self.build.as_ref().ok()?.compiled.outline.as_ref()
+    }
+
+    pub fn counters(&self) -> Option<&Counters> {
+        self.build.as_ref().ok()?.compiled.counters.as_ref()
+    }
+
+    /// Where caches keep what is made from it.
+    pub fn slot(&self, module: &Module) -> Hash {
+        module.slot(self.counters().is_some())
     }
 
     pub fn code(&self) -> (&str, Hash) {
@@ -92,6 +107,7 @@ impl Version {
             external: input.external,
             node_interop: input.node_interop,
             probes: input.probes.clone().zip(compiled.outline.as_ref().map(|outline| outline.parts.len() as u32)),
+            counters: compiled.counters.as_ref().map(|counters| counters.total() as u32),
             code_length: compiled.code.len() as u32,
         })
     }
@@ -134,6 +150,7 @@ impl Modules {
     pub fn version(&self, module: &Module) -> Arc<Version> {
         let (disk, mut current) = (self.disk(), module.current.lock());
         if let Some((epoch, version)) = &mut *current
+            && version.counting_stamp == self.counting_stamp(module)
             && (*epoch == disk.epoch()
                 || (version.layout == self.layout()
                     && version.build.is_ok()
@@ -187,7 +204,8 @@ impl Modules {
             Err(failure) => hash_of((file_hash, &failure.message)),
         };
         let links = targets.iter().map(|target| target.as_ref().map(|it| it.handle)).collect();
-        Version { hash: hash_of((own, links_hash)), links_hash, links, build, file_hash, layout: self.layout(), facts }
+        let (layout, counting_stamp) = (self.layout(), self.counting_stamp(module));
+        Version { hash: hash_of((own, links_hash)), links_hash, links, build, file_hash, layout, counting_stamp, facts }
     }
 
     fn build(
@@ -201,9 +219,15 @@ impl Modules {
         if let Some(previous) = previous.filter(|previous| previous.key == key) {
             return Ok(previous.clone());
         }
-        let slot = module.key_hash;
+        let slot = module.slot(input.counting.is_some());
         let compiled = if module.is_native() {
-            Compiled { format: Format::Native, code: String::new(), requests: Vec::new(), outline: None }
+            Compiled {
+                format: Format::Native,
+                code: String::new(),
+                requests: Vec::new(),
+                outline: None,
+                counters: None,
+            }
         } else if let Some(compiled) = self.cache.get(COMPILED, slot, key) {
             compiled
         } else {
@@ -265,6 +289,12 @@ impl Modules {
             false => None,
         };
         let is_code = output.is_some() || asset.is_none();
+        let has_probes = is_own && is_code && rules.dialect.is_some() && self.has_probes;
+        // What a plugin makes of another language, with no map back to it, has no place in the file.
+        let is_placed = output.as_ref().is_none_or(|output| output.map.is_some() || is_script(module.path()));
+        if has_probes && asset.is_none() && is_placed {
+            input.counting = self.counting(module, text.as_deref());
+        }
         (input.source, input.generated) = match (output, asset, text) {
             (Some(output), ..) => (output.code, Some(output.map)),
             (None, Some(asset), Some(_)) => (asset.code(id, bytes.as_deref().unwrap_or_default(), rules)?, Some(None)),
@@ -280,7 +310,7 @@ impl Modules {
             // Imports are hoisted, and at the end they move no line.
             input.source.extend(["\n;", imports]);
         }
-        if is_own && is_code && rules.dialect.is_some() && self.has_probes {
+        if has_probes {
             input.probes = Some(format!("__gr_h{:x}", hash_of((id, rules.page)) >> 16));
         }
         Ok(input)

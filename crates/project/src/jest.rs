@@ -11,10 +11,9 @@ use crate::jest_transforms::adopt;
 use crate::options::{Options, globs, join};
 use crate::{Project, defaults};
 
-/// Settings for reporting, watching, caching and coverage, and those that greenroom's one module system makes moot.
-const HARMLESS: &str = "cache cacheDirectory ci collectCoverageFrom coverageDirectory coveragePathIgnorePatterns \
-    coverageProvider coverageReporters coverageThreshold dependencyExtractor detectLeaks detectOpenHandles \
-    errorOnDeprecated expand extensionsToTreatAsEsm forceCoverageMatch forceExit id logHeapUsage name noStackTrace \
+/// Settings for reporting, watching and caching, and those that greenroom's one module system makes moot.
+const HARMLESS: &str = "cache cacheDirectory ci dependencyExtractor detectLeaks detectOpenHandles \
+    errorOnDeprecated expand extensionsToTreatAsEsm forceExit id logHeapUsage name noStackTrace \
     notify notifyMode openHandlesTimeout preset prettierPath reporters sandboxInjectedGlobals showSeed silent \
     slowTestThreshold testFailureExitCode testLocationInResults testResultsProcessor testSequencer unmockedModulePathPatterns verbose \
     waitForUnhandledRejections watch watchAll watchPathIgnorePatterns watchPlugins watchman workerIdleMemoryLimit \
@@ -32,9 +31,6 @@ pub fn project(source: ConfigSource, mut jest: Options) -> Result<Project, Failu
     }
     jest.refuse(&["resolver", "snapshotResolver", "filter", "runtime"], ELSEWHERE)?;
     jest.section("haste").refuse(&["defaultPlatform", "hasteImplModulePath", "hasteMapModulePath"], ELSEWHERE)?;
-    if jest.flag("collectCoverage", false)? {
-        jest.refuse(&["coverageThreshold"], "set `collectCoverage` only where Jest measures coverage")?;
-    }
     let rooted = |texts: Vec<String>| texts.iter().map(|text| text.replace("<rootDir>", &root)).collect::<Vec<_>>();
     let roots: Vec<_> = rooted(jest.strings_or("roots", &["."])?).iter().map(|folder| join(&root, folder)).collect();
     let mut settings = settings(&mut jest, &root)?;
@@ -52,6 +48,7 @@ pub fn project(source: ConfigSource, mut jest: Options) -> Result<Project, Failu
         fingerprint: 0,
         database: Default::default(),
         selection: selection(&mut jest, &root, roots.clone(), settings.major)?,
+        coverage: jest.split_off(&crate::coverage::JEST_KEYS),
         rules: Rules { conditions: conditions(&["node", "node-addons"])?, mock_roots: roots, ..rules },
         web_conditions: match jest.has("$conditions") {
             true => jest.strings("$conditions")?,
@@ -116,7 +113,7 @@ fn pattern(source: &str, root: &str) -> Result<Pattern, Failure> {
     Pattern::new(&source.replace("<rootDir>", &regress::escape(root)), "")
 }
 
-fn patterns(sources: &[String], root: &str) -> Result<Vec<Pattern>, Failure> {
+pub(crate) fn patterns(sources: &[String], root: &str) -> Result<Vec<Pattern>, Failure> {
     sources.iter().map(|source| pattern(source, root)).collect()
 }
 

@@ -1,6 +1,7 @@
 //! What a project is: its configuration, its test files, and when its files are saved.
 //! Never runs JavaScript: configuration is evaluated by whoever implements `Evaluator`.
 
+mod coverage;
 mod defaults;
 mod discover;
 mod jest;
@@ -12,6 +13,7 @@ mod vitest;
 mod watch;
 mod workspace;
 
+pub use coverage::CoveragePlan;
 pub use discover::{Finder, TestFile};
 pub use own::AutoRun;
 pub use watch::Watcher;

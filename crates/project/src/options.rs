@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 /// One object of a configuration. Each setting is taken out as it is read.
+#[derive(Clone)]
 pub struct Options {
     file: String,
     /// The object's own place, such as `test.`.
@@ -23,6 +24,16 @@ impl Options {
 
     pub fn has(&self, key: &str) -> bool {
         self.values.get(key).is_some_and(|value| !value.is_null())
+    }
+
+    pub fn is_on(&self, key: &str) -> bool {
+        self.values.get(key) == Some(&Value::Bool(true))
+    }
+
+    /// Takes these settings out, to be read later.
+    pub fn split_off(&mut self, keys: &[&str]) -> Self {
+        let values = keys.iter().filter_map(|key| self.values.shift_remove_entry(*key)).collect();
+        Self { file: self.file.clone(), prefix: self.prefix.clone(), values }
     }
 
     pub fn keys(&self) -> Vec<String> {

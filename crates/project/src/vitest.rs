@@ -26,10 +26,6 @@ pub fn project(source: ConfigSource, mut vite: Options, evaluated: &Evaluated) -
     let mut test = vite.section("test");
     let root: Option<String> = test.get("root")?.or(vite.get("root")?);
     let root = join(&source.folder, root.as_deref().unwrap_or("."));
-    let mut coverage = test.section("coverage");
-    if coverage.flag("enabled", false)? {
-        coverage.refuse(&["thresholds"], "set `coverage.enabled` only where Vitest measures coverage")?;
-    }
     let refusal = refuse(&mut test).err();
 
     let mut settings = settings(&mut test, &root)?;
@@ -71,6 +67,7 @@ pub fn project(source: ConfigSource, mut vite: Options, evaluated: &Evaluated) -
         fingerprint: 0,
         database: Default::default(),
         selection: selection(&mut test, &root, settings.major, is_configured)?,
+        coverage: test.section("coverage"),
         rules,
         web_conditions,
         env,

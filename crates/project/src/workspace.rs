@@ -64,6 +64,7 @@ pub struct Project {
     /// Why it cannot be run. The workspace's other projects still can.
     pub refusal: Option<Failure>,
     pub(crate) selection: Selection,
+    pub(crate) coverage: Options,
     /// The entries of the configuration's own list of projects.
     pub(crate) children: Vec<Value>,
 }

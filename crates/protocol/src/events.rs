@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Failure, FileResult, Step};
+use crate::{Coverage, Failure, FileResult, Step};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Event {
@@ -21,6 +21,8 @@ pub enum Event {
     FileFinished(Arc<FileResult>),
     /// A failure that belongs to no file, such as a global set-up that threw or finding no test. The run is red.
     RunFailed(Failure),
+    /// What the tests ran of the source, reused ones too. Any threshold that it misses has failed the run.
+    Covered(Arc<Coverage>),
     RunFinished(RunEnd),
 }
 

@@ -2,6 +2,7 @@
 //! Never does I/O. The runtime's TypeScript types are generated from these.
 
 mod check;
+mod coverage;
 mod database;
 mod events;
 mod fixtures;
@@ -15,6 +16,7 @@ mod suites;
 mod worker;
 
 pub use check::*;
+pub use coverage::*;
 pub use database::*;
 pub use events::*;
 pub use fixtures::*;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Dossier, Event, Failure, FileResult, Replay, Subject, TestName};
+use crate::{CoverageFlags, Dossier, Event, Failure, FileResult, Replay, Subject, TestName};
 
 /// Who is asking. The engine takes nothing from its own environment.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -70,6 +70,7 @@ pub struct Run {
     pub subject: Option<Subject>,
     /// Whether results must carry what `--report` shows.
     pub evidence: bool,
+    pub coverage: CoverageFlags,
 }
 
 /// What the apps that tests open are made of, and so what a pass is evidence of.
@@ -88,6 +89,7 @@ impl Run {
     /// Whether its results are those that `status` would show afterwards.
     pub fn is_ordinary(&self) -> bool {
         self.name_pattern.is_none()
+            && self.coverage.enabled.is_none()
             && self.replay.is_none()
             && self.subject.is_none()
             && self.level == Level::Source

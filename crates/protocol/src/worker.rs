@@ -166,7 +166,8 @@ pub enum Message {
         key: Option<String>,
         output: Output,
     },
-    /// The raw bytes hold the `hits` of each of `Observed::modules` that has probes.
+    /// The raw bytes hold the `hits` of each of `Observed::modules` that has probes, and then the `counts` of each that
+    /// has counters.
     UnitEnded(Box<UnitReport>),
     /// The unit has no report, and is about to run again.
     UnitAbandoned {
@@ -242,6 +243,8 @@ pub struct Loaded {
     pub node_interop: bool,
     /// For the project's own code: the name of the array that its probes write to, and its length.
     pub probes: Option<(String, u32)>,
+    /// Where its coverage is measured, how many counters it has.
+    pub counters: Option<u32>,
     pub code_length: u32,
 }
 

@@ -26,6 +26,7 @@ pub(crate) fn write_full(run: &Run, ink: Ink, out: &mut impl Write) -> io::Resul
         writeln!(out)?;
     }
     write_other_output(run, ink, out)?;
+    write_coverage(run, ink, out)?;
     write_problems(run, ink, out)?;
     write_summary(run, ink, out)
 }
@@ -35,6 +36,7 @@ pub(crate) fn write_short(run: &Run, ink: Ink, out: &mut impl Write) -> io::Resu
     write_problems(run, ink, out)?;
     write_other_output(run, ink, out)?;
     write_stale(run, ink, out)?;
+    write_coverage(run, ink, out)?;
     write_summary(run, ink, out)
 }
 
@@ -57,6 +59,10 @@ pub(crate) fn write_after_dots(run: &Run, ink: Ink, out: &mut impl Write) -> io:
         writeln!(out, "\n")?;
     }
     write_short(run, ink, out)
+}
+
+fn write_coverage(run: &Run, ink: Ink, out: &mut impl Write) -> io::Result<()> {
+    run.coverage.iter().try_for_each(|it| write!(out, "{}", greenroom_coverage::for_terminal(it, ink.colour)))
 }
 
 fn write_stale(run: &Run, ink: Ink, out: &mut impl Write) -> io::Result<()> {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use greenroom_protocol::{Failure, FileResult, Status, TestResult};
+use greenroom_protocol::{CoverageMap, CoverageSettings, Failure, FileResult, Status, TestResult};
 use serde::{Serialize, Serializer};
 
 use crate::failure::{stack, stacks};
@@ -28,6 +28,11 @@ struct Report<'a> {
     #[serde(serialize_with = "messages")]
     errors: &'a [Failure],
     test_results: Vec<File<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coverage_map: Option<&'a CoverageMap>,
+    /// What `greenroom merge` is to do with the maps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coverage_settings: Option<&'a CoverageSettings>,
 }
 
 #[derive(Serialize)]
@@ -82,6 +87,8 @@ pub(crate) fn write(run: &Run, out: &mut impl Write) -> io::Result<()> {
         success: run.tally.is_green(),
         errors: &run.failures,
         test_results: run.files.iter().map(|result| file(result, run.started_at_ms)).collect(),
+        coverage_map: run.coverage.as_ref().and_then(|coverage| coverage.map.as_ref()),
+        coverage_settings: run.coverage.as_ref().map(|coverage| &coverage.settings),
     };
     serde_json::to_writer(&mut *out, &report)?;
     writeln!(out)

@@ -2,6 +2,7 @@
 //! Never runs a test or decides a verdict, and reads a file only to show its lines or to give its hash.
 
 mod check;
+mod coverage;
 mod evidence;
 mod excerpt;
 mod failure;
@@ -24,6 +25,7 @@ use std::str::FromStr;
 use greenroom_protocol::Event;
 
 pub use crate::check::CheckReport;
+pub use crate::coverage::coverage_reporter;
 pub use crate::evidence::{Circumstances, evidence_reporter};
 pub use crate::excerpt::source_of;
 pub use crate::failure::{description, primary_frame, render_failure};

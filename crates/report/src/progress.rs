@@ -36,7 +36,7 @@ impl Progress {
                 }
             }
             Event::RunFailed(_) | Event::FileQueued(_) | Event::TestsFinished(_) | Event::Stepped(_) => {}
-            Event::RunFinished(_) => self.bar = None,
+            Event::Covered(_) | Event::RunFinished(_) => self.bar = None,
         }
         let Some(bar) = &self.bar else { return };
         let tests = &run.tally.tests;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use greenroom_protocol::{Event, Failure, FileResult};
+use greenroom_protocol::{Coverage, Event, Failure, FileResult};
 
 use crate::Tally;
 use crate::text::one_line;
@@ -17,6 +17,7 @@ pub(crate) struct Run {
     pub files: Vec<Arc<FileResult>>,
     /// Failures that belong to no file.
     pub failures: Vec<Failure>,
+    pub coverage: Option<Arc<Coverage>>,
     pub tally: Tally,
 }
 
@@ -31,6 +32,7 @@ impl Run {
             Event::FileQueued(_) | Event::FileStarted { .. } | Event::TestsFinished(_) | Event::Stepped(_) => {}
             Event::FileFinished(file) => self.files.push(Arc::clone(file)),
             Event::RunFailed(failure) => self.failures.push(failure.clone()),
+            Event::Covered(coverage) => self.coverage = Some(coverage.clone()),
             Event::RunFinished(end) => {
                 self.duration_ms = end.duration_ms;
                 sort(&mut self.files);

@@ -12,6 +12,8 @@ export interface Code extends Loaded {
   script?: vm.Script;
   /** Where its functions mark that they ran. */
   hits?: Uint8Array;
+  /** Where its coverage is measured, how often each statement, function and branch was reached. */
+  counts?: Float64Array;
 }
 
 const compiled = new Map<number, Code | { failure: Failure }>();
@@ -26,7 +28,14 @@ function fetchCode(handle: number): Code | { failure: Failure } {
   send({ kind: "load", module: handle });
   const [answer, raw] = receive<Answer<Loaded>>();
   if ("failure" in answer) return answer;
-  const code: Code = { ...answer.value, handle, make: undefined, script: undefined, hits: undefined };
+  const code: Code = {
+    ...answer.value,
+    handle,
+    make: undefined,
+    script: undefined,
+    hits: undefined,
+    counts: undefined,
+  };
   if (code.format === "native") return code;
   const cachedData = raw.length > code.codeLength ? raw.subarray(code.codeLength) : undefined;
   const { filename } = code;
@@ -40,6 +49,7 @@ function fetchCode(handle: number): Code | { failure: Failure } {
   }
   code.make = code.script.runInThisContext();
   if (code.probes) code.hits = new Uint8Array(code.probes[1]);
+  if (code.counters !== null) code.counts = new Float64Array(code.counters);
   return code;
 }
 

@@ -100,7 +100,10 @@ export class Registry {
       throw errorOf(code.failure);
     }
     this.instances.set(handle, (instance = new Instance(code)));
-    if (!this.used.has(handle)) code.hits?.fill(0);
+    if (!this.used.has(handle)) {
+      code.hits?.fill(0);
+      code.counts?.fill(0);
+    }
     this.used.set(handle, code);
     handlesByFile.set(code.filename, handle);
     if (code.format === "module" && !this.host.isForeign?.(code)) {

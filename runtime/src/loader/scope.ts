@@ -94,6 +94,10 @@ export class Scope {
     return this.code.hits;
   }
 
+  get counts(): Float64Array | undefined {
+    return this.code.counts;
+  }
+
   get require(): NodeJS.Require {
     return createRequire(this.registry, this.instance);
   }

@@ -123,6 +123,7 @@ async function runUnit(unit: Unit, skipped: Set<number>): Promise<{ runner: Runn
       filtered,
     };
     const hits = [...registry.used.values()].flatMap((code) => (code?.hits ? [code.hits] : []));
+    for (const code of registry.used.values()) if (code?.counts) hits.push(new Uint8Array(code.counts.buffer));
     send({ kind: "unitEnded", tests, failures, snapshots, observed }, hits);
   }
 

@@ -20,6 +20,11 @@ impl Edits {
         self.0.push((span, text.into()));
     }
 
+    /// Takes out the edits that lie inside the span, and not at its ends.
+    pub fn take_inside(&mut self, outer: Span) -> Self {
+        Self(self.0.extract_if(.., |(span, _)| outer.start < span.start && span.end < outer.end).collect())
+    }
+
     /// Must be called before the edits are applied.
     pub fn finish(&mut self, source: &str) {
         self.0.sort_by_key(|(span, _)| (span.start, span.end));

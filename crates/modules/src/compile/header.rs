@@ -136,6 +136,9 @@ pub fn wrap(tree: &Tree, format: Format, rewritten: &Rewritten) -> String {
     if let Some(probes) = &input.probes {
         let _ = write!(code, "const {probes}=__gr.hits;");
     }
+    if input.counting.is_some() {
+        let _ = write!(code, "const {}=__gr.counts;", super::counters::ARRAY);
+    }
     let mut supplied = vec!["babelHelpers"];
     if format == Format::Module && !input.external {
         supplied.extend(["require", "module", "exports", "__filename", "__dirname"]);

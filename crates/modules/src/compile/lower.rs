@@ -12,12 +12,14 @@ use oxc::transformer::{HelperLoaderMode, JsxRuntime, TransformOptions, Transform
 use oxc::transformer_plugins::{ReplaceGlobalDefines, ReplaceGlobalDefinesConfig};
 use oxc_sourcemap::SourceMap;
 
+use super::counters::{Chart, chart};
 use super::{Input, Language, first_error};
 use crate::text::extension;
 
 pub struct Lowered {
     pub code: String,
     pub map: Option<SourceMap<'static>>,
+    pub chart: Option<Chart>,
 }
 
 pub fn source_type(path: &str) -> SourceType {
@@ -61,10 +63,11 @@ pub fn lower(input: &Input, with_map: bool) -> Result<Lowered, Failure> {
         let scoping = SemanticBuilder::new().build(&program).semantic.into_scoping();
         let _ = ReplaceGlobalDefines::new(&allocator, config).build(scoping, &mut program);
     }
+    let chart = input.counting.as_ref().map(|counting| chart(&program, input, counting));
     let source_map_path = with_map.then(|| path.to_owned());
     let options = CodegenOptions { comments: CommentOptions::disabled(), source_map_path, ..CodegenOptions::default() };
     let printed = Codegen::new().with_options(options).build(&program);
-    Ok(Lowered { code: printed.code, map: printed.map.map(SourceMap::into_owned) })
+    Ok(Lowered { code: printed.code, map: printed.map.map(SourceMap::into_owned), chart })
 }
 
 fn transform_options(language: &Language) -> TransformOptions {

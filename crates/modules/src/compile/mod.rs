@@ -3,6 +3,7 @@
 //! There are two steps. `lower` prints plain JavaScript in one canonical form, which is what gets
 //! fingerprinted. `rewrite` then edits that text without moving any line.
 
+pub mod counters;
 mod declarations;
 mod edits;
 mod header;
@@ -30,6 +31,7 @@ use oxc::semantic::{Scoping, SemanticBuilder};
 use oxc::span::{SourceType, Span};
 use serde::{Deserialize, Serialize};
 
+use self::counters::{Counters, Counting};
 pub use self::declarations::{Declaration, declarations, line_of};
 use self::linkage::Linkage;
 pub use self::locate::{Anchor, Locator};
@@ -54,6 +56,8 @@ pub struct Input {
     pub node_interop: bool,
     /// For the project's own code, the name of the array in which each function marks that it ran.
     pub probes: Option<String>,
+    /// Present where its coverage is measured, which takes probes.
+    pub counting: Option<Counting>,
     /// Whether it is a session's copy.
     pub page: bool,
     pub imports_in_place: bool,
@@ -79,6 +83,7 @@ pub struct Compiled {
     pub code: String,
     pub requests: Vec<(String, How)>,
     pub outline: Option<Outline>,
+    pub counters: Option<Counters>,
 }
 
 impl Compiled {
@@ -112,7 +117,8 @@ fn compile_fully(input: &Input, with_map: bool) -> Result<Product, Failure> {
     wrap(input, Some(lower::lower(input, with_map)?))
 }
 
-fn wrap(input: &Input, lowered: Option<lower::Lowered>) -> Result<Product, Failure> {
+fn wrap(input: &Input, mut lowered: Option<lower::Lowered>) -> Result<Product, Failure> {
+    let chart = lowered.as_mut().and_then(|lowered| lowered.chart.take());
     let text = lowered.as_ref().map_or(&input.source, |lowered| &lowered.code);
     let allocator = Allocator::default();
     let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
@@ -130,8 +136,10 @@ fn wrap(input: &Input, lowered: Option<lower::Lowered>) -> Result<Product, Failu
         || input.id.ends_with(".cjs")
         || ["module", "exports"].iter().any(|it| tree.names_global(it));
     let format = if has_module_syntax || !is_script { Format::Module } else { Format::Script };
-    let sketch = input.probes.as_ref().map(|_| outline::sketch(&tree));
-    let rewritten = rewrite::rewrite(&tree, sketch.as_ref().map(|sketch| &sketch.functions));
+    let mut sketch = input.probes.as_ref().map(|_| outline::sketch(&tree));
+    let counted = chart.zip(sketch.as_mut()).map(|(chart, sketch)| counters::count(&tree, chart, sketch));
+    let (counters, edits) = counted.transpose()?.unzip();
+    let rewritten = rewrite::rewrite(&tree, sketch.as_ref().map(|sketch| &sketch.functions), edits.unwrap_or_default());
     if rewritten.has_decorators {
         let failure = Failure::new(STANDARD_DECORATORS, "this file has standard decorators, which Node cannot run");
         return Err(failure
@@ -141,7 +149,7 @@ fn wrap(input: &Input, lowered: Option<lower::Lowered>) -> Result<Product, Failu
     let code = header::wrap(&tree, format, &rewritten);
     let code = if input.page { page::enclose(&code) } else { code };
     let (outline, spans) = sketch.map(|sketch| (sketch.outline, sketch.spans)).unzip();
-    let compiled = Compiled { format, code, requests: rewritten.requests, outline };
+    let compiled = Compiled { format, code, requests: rewritten.requests, outline, counters };
     Ok(Product { compiled, lowered, edits: rewritten.edits, spans: spans.unwrap_or_default() })
 }
 

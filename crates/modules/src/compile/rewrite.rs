@@ -29,14 +29,14 @@ pub struct Rewritten {
     pub has_decorators: bool,
 }
 
-/// `probes` gives each function's part of the outline, by the offset of its body.
-pub fn rewrite(tree: &Tree, probes: Option<&FxHashMap<u32, u32>>) -> Rewritten {
+/// `probes` gives each function's part of the outline, by the offset of its body. `counters` go before all other edits.
+pub fn rewrite(tree: &Tree, probes: Option<&FxHashMap<u32, u32>>, counters: Edits) -> Rewritten {
     let requests: Vec<_> = tree.linkage.specifiers.iter().map(|specifier| (specifier.clone(), How::Import)).collect();
     let mut rewriter = Rewriter {
         tree,
         probes,
         known: requests.iter().cloned().collect(),
-        out: Rewritten { requests, ..Rewritten::default() },
+        out: Rewritten { requests, edits: counters, ..Rewritten::default() },
         statement_start: u32::MAX,
         depth: 0,
         in_source_tests: false,
@@ -160,7 +160,9 @@ impl<'a> Rewriter<'_, 'a> {
     fn callee(&mut self, callee: &Expression<'a>) {
         match callee {
             Expression::Identifier(identifier) if let Some(property) = self.import_behind(identifier) => {
-                let guard = if identifier.span.start == self.statement_start { ";" } else { "" };
+                // Counted code has been printed with its semicolons, and a counter may have begun the statement.
+                let is_first = identifier.span.start == self.statement_start && self.tree.input.counting.is_none();
+                let guard = if is_first { ";" } else { "" };
                 self.out.edits.replace(identifier.span, format!("{guard}(0,{property})"));
             }
             _ => self.visit_expression(callee),
@@ -180,7 +182,8 @@ impl<'a> Visit<'a> for Rewriter<'_, 'a> {
             match hoisted(statement, self.tree).filter(|_| matches!(statement, Statement::ExpressionStatement(_))) {
                 Some(hoisted) if hoisted.keeps_to_block => calls += &self.hoist(statement, hoisted.awaits),
                 Some(hoisted) => {
-                    let outer = std::mem::take(&mut self.out.edits);
+                    let counters = self.out.edits.take_inside(statement.span());
+                    let outer = std::mem::replace(&mut self.out.edits, counters);
                     let call = self.hoist(statement, hoisted.awaits);
                     let mut inner = std::mem::replace(&mut self.out.edits, outer);
                     inner.finish(self.tree.program.source_text);

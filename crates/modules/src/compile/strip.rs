@@ -40,7 +40,7 @@ pub fn strip_tests(path: &str, text: &str) -> String {
     stripped + &text[cursor..]
 }
 
-fn is_test_block(statement: &Statement) -> bool {
+pub(super) fn is_test_block(statement: &Statement) -> bool {
     let Statement::IfStatement(block) = statement else { return false };
     let Expression::StaticMemberExpression(member) = block.test.get_inner_expression() else { return false };
     block.alternate.is_none()
