@@ -47,8 +47,10 @@ test("a late query is refused with its line, and a failed test shows its stateme
         expect((await pool.query("select from notes")).rowCount).toBe(0);
       });`,
     "last.test.ts": `import { equal, sql, test } from "greenroom";
+      import postgres from "postgres";
       import { receipt } from "./mail";
       test("forgets", () => void receipt());
+      test("forgets another", () => void postgres()\`select 1\`.catch(() => {}));
       test("wrong", () => equal(sql("insert into notes (body) values ($1) returning id", ["hi"]).all(), []));`,
     "server.test.ts": `import http from "node:http";
       import { test } from "greenroom";
@@ -69,6 +71,7 @@ test("a late query is refused with its line, and a failed test shows its stateme
       run.messages,
       new RegExp(`a query arrived after "${name}" had ended: insert into notes.*\\n.*\\n(.*\\n)*?.*mail.ts:3:`),
     );
+  assert.match(run.messages, /after "forgets another" had ended: select 1\n(.*\n){1,4}.*last.test.ts:5:/);
   assert.doesNotMatch(run.messages, /after "starts"/);
   assert.match(run.messages, /1\. insert into notes \(body\) values \(\$1\) returning id \["hi"\] → INSERT 0 1/);
 });

@@ -8,11 +8,12 @@ import { isPool } from "../world/drivers";
 
 /** A pool passes a query on in a later tick, by when the line that sent it is on no stack. So the last few are kept. */
 const ORIGINS = 12;
+const plainPromises = Promise.prototype;
 
 export class Owners {
   private readonly storage = new AsyncLocalStorage<{ node: TestNode; origins: Error[] } | undefined>();
   private readonly reported = new Set<TestNode>();
-  private readonly hook = createHook({ init: (_, type) => this.note(type) });
+  private readonly hook = createHook({ init: (_, type, __, resource) => this.note(type, resource) });
   /** Following asynchronous work slows every promise, so it starts only once something could connect. */
   private isOn = false;
   private modulesSeen = 0;
@@ -63,14 +64,19 @@ export class Owners {
     this.storage.disable();
   }
 
-  private note(type: string): void {
+  private note(type: string, resource: object): void {
     const store = this.storage.getStore();
-    // A stack is costly, and the ticks that streams start outside any promise have none of the project's code on it.
-    if (!store || !(store.node.hasEnded || (type === "TickObject" && isPromise(executionAsyncResource())))) return;
+    if (!store || !(store.node.hasEnded || mayBeQuery(type, resource))) return;
     const origin = new Error();
     if (store.node.hasEnded && !hasOwnFrame(origin)) return;
     if (store.origins.push(origin) > ORIGINS) store.origins.shift();
   }
+}
+
+/** A stack is too costly to take for all. node-postgres's pool starts a tick, and postgres.js has its own promises. */
+function mayBeQuery(type: string, resource: object): boolean {
+  if (type === "PROMISE") return Object.getPrototypeOf(resource) !== plainPromises;
+  return type === "TickObject" && isPromise(executionAsyncResource());
 }
 
 function hasOwnFrame({ stack = "" }: Error): boolean {
