@@ -43,12 +43,17 @@ test("who may do what", async () => {
   });
 });
 
-test("of eight people who really race, one gets the last place", { commits: true }, async () => {
-  clock.set("2030-05-01");
-  await pottery(1);
-  const people = await Promise.all(Array.from({ length: 8 }, (_, index) => signedIn(`member${index}`)));
-  const answers = await Promise.all(people.map((person) => person<Listing>("PUT", "/classes/1/booking")));
+test("the last place", () => {
+  // Where no Postgres is installed the tests get PGlite, whose one connection cannot race.
+  const { lite } = sql<{ lite: boolean }>`select version() like '%PGlite%' as lite`.firstOrThrow();
 
-  equal(answers.filter(({ body }) => body.standing.kind === "booked").length, 1);
-  equal(sql<{ n: number }>`select count(*)::int as n from bookings`.firstOrThrow().n, 8);
+  (lite ? test.skip : test)("goes to one of eight people who really race", { commits: true }, async () => {
+    clock.set("2030-05-01");
+    await pottery(1);
+    const people = await Promise.all(Array.from({ length: 8 }, (_, index) => signedIn(`member${index}`)));
+    const answers = await Promise.all(people.map((person) => person<Listing>("PUT", "/classes/1/booking")));
+
+    equal(answers.filter(({ body }) => body.standing.kind === "booked").length, 1);
+    equal(sql<{ n: number }>`select count(*)::int as n from bookings`.firstOrThrow().n, 8);
+  });
 });
