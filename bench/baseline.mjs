@@ -50,7 +50,10 @@ function measure(suite) {
       suite === BOOKING ? fs.readdirSync(suite.folder).filter((name) => !/^(?:\.|node_modules)/.test(name)) : ["src"];
     fs.writeFileSync(path.join(cwd, "package.json"), "{}");
     copied.forEach((name) => fs.cpSync(path.join(suite.folder, name), path.join(cwd, name), { recursive: true }));
-    const files = fs.readdirSync(cwd, { recursive: true }).filter((name) => IS_APP.test(name) && !IS_TEST.test(name));
+    const inside = (folder) =>
+      fs.readdirSync(path.join(cwd, folder), { recursive: true }).map((it) => `${folder}/${it}`);
+    const sources = copied.filter((name) => ["src", "server"].includes(name)).flatMap(inside);
+    const files = sources.filter((name) => IS_APP.test(name) && !IS_TEST.test(name));
     const { baseline, ms } = await check(cwd, "baseline");
     const { diagnostics } = await check(cwd, "hazards");
     diagnostics.forEach(({ file, line, message }) => progress(`hazard: ${file}:${line}: ${message}`));

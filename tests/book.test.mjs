@@ -55,7 +55,9 @@ test("the book writes over nothing but its own pages", (t) => {
   const app = project(t, { ...SHOP, "site/part-mine.html": "mine" });
   assert.match(app.command(["book", "--out", "."]).output, /index.html is not a page of a book/);
   assert.equal(app.read("index.html"), SHOP["index.html"]);
+  app.command(["check", "--only", "baseline"]);
   app.command(["book", "--out", "site"]);
+  assert.equal(app.command(["check", "--only", "baseline"]).status, 0, "the book is no part of the app");
   fs.rmSync(app.path("server/app.ts"));
   app.command(["book", "--out", "site"]);
   assert.deepEqual(

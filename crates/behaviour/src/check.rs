@@ -3,7 +3,7 @@
 use greenroom_disk::hash_of;
 use greenroom_protocol::*;
 
-use crate::baseline::{Baseline, Comparison, FOLDER, Kept, Pair, propose, source_line};
+use crate::baseline::{Baseline, Comparison, FOLDER, Kept, Pair, propose, propose_props, source_line};
 use crate::files::Host;
 use crate::hazards::{Found, Hazard, is_waived};
 use crate::model::{App, Model};
@@ -43,7 +43,11 @@ impl Model {
 
     pub(crate) fn syntax_errors(&self, kind: DiagnosticKind) -> Vec<Diagnostic> {
         let hint = "mend it or, if the file is no part of the app, list it in .greenroomignore";
-        let errors = self.files.live().filter_map(|(number, file)| Some((number, file.source.error.as_ref()?)));
+        let errors = self
+            .files
+            .live()
+            .filter(|(_, file)| file.is_own || file.path.starts_with("../") || file.path.ends_with(".json"));
+        let errors = errors.filter_map(|(number, file)| Some((number, file.source.error.as_ref()?)));
         let error = |(file, (at, message)): (u32, &(u32, String))| {
             self.at(kind, Place { file, at: *at }, format!("this file cannot be analysed: {message}"), hint)
         };
@@ -150,11 +154,16 @@ impl Model {
         work: impl FnOnce(&Comparison, Vec<(BaselineChange, &Pair)>) -> T,
     ) -> T {
         let (mut aliases, mut renamed) = (Aliases::default(), None::<App>);
-        let mut kinds = [EntryKind::View, EntryKind::Fact, EntryKind::Handler].into_iter();
+        // Each kind of name is in the text of those after it. Nothing stands for props.
+        let mut kinds = [Some(EntryKind::View), None, Some(EntryKind::Fact), Some(EntryKind::Handler)].into_iter();
         loop {
             let app = renamed.as_ref().unwrap_or(app);
             let comparison = Comparison::new(baseline, app, &self.files);
-            if kinds.any(|kind| propose(&comparison, &self.files, kind, &mut aliases)) {
+            let guess = |kind| match kind {
+                Some(kind) => propose(&comparison, kind, &mut aliases),
+                None => propose_props(&comparison, &mut aliases),
+            };
+            if kinds.any(guess) {
                 renamed = Some(self.derive_again(host, &aliases, false));
                 continue;
             }

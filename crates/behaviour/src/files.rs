@@ -10,6 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::syntax::{Code, Source, parse};
 
+/// Near the top of each file of a book, which is no part of the app even if it lies among its files.
+pub const BOOK_MARK: &str = "Made by greenroom book";
 /// A larger file is a bundle or a table of data. It is known by its hash alone.
 const LARGEST: usize = 1 << 20;
 const NOT_THE_APP: [&str; 11] = [
@@ -65,9 +67,11 @@ pub struct File {
     configures: bool,
     content: Arc<Watched>,
     seen: Option<Hash>,
-    /// The file behind each name that its `export *` bring, and any package among them.
-    starred: OnceLock<(FxHashMap<Box<str>, u32>, Option<Target>)>,
+    starred: OnceLock<Starred>,
 }
+
+/// The file behind each name that a file's `export *` bring, and any package among them.
+type Starred = (FxHashMap<Box<str>, u32>, Option<Target>);
 
 /// A file keeps its number for good.
 #[derive(Default)]
@@ -95,7 +99,7 @@ fn find(root: &Path) -> Vec<PathBuf> {
         let is_aside =
             |part: &str| matches!(part, "test" | "spec" | "test-d" | "d" | "stories" | "config" | "min" | "bench");
         match entry.file_type().is_some_and(|kind| kind.is_dir()) {
-            true => !NOT_THE_APP.contains(&&*name) && !(entry.depth() == 1 && NOT_THE_APP_AT_ROOT.contains(&&*name)),
+            true => !(NOT_THE_APP.contains(&&*name) || (entry.depth() == 1 && NOT_THE_APP_AT_ROOT.contains(&&*name))),
             false => is_script(entry.path()) && !name.split('.').skip(1).any(is_aside) && !name.starts_with("test."),
         }
     });
@@ -121,6 +125,7 @@ impl File {
         let text = greenroom_disk::text(&bytes).replace("\r\n", "\n");
         (self.seen, self.hash) = (Some(seen), hash_bytes(text.as_bytes()));
         self.source = match text.len() > LARGEST {
+            _ if text.strip_prefix("/* ").is_some_and(|rest| rest.starts_with(BOOK_MARK)) => Source::default(),
             true => parse("large.js", &format!("export default large('{:016x}')", self.hash)),
             false => parse(&self.path, &text),
         };

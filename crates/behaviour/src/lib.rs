@@ -22,7 +22,7 @@ mod syntax;
 mod term;
 mod units;
 
-pub use self::files::Host;
+pub use self::files::{BOOK_MARK, Host};
 pub use self::model::Model;
 pub use self::outline::{Column, Item, Node, Outline, PageOutline, Part};
 pub use self::pages::{Frame, Shape, ShapeKind};

@@ -1,4 +1,4 @@
-//! The names of views, facts and handlers. To see that one has only been renamed, the model is derived again with its
+//! The names of views, props, facts and handlers. To see that one has only been renamed, the model is derived again with its
 //! old name, and compared once more.
 
 use greenroom_disk::hash_of;
@@ -15,6 +15,8 @@ pub struct Aliases {
     /// From each name in the source to the one in the baseline, and back.
     old: FxHashMap<u64, String>,
     new: FxHashMap<u64, String>,
+    /// For each view, its props' names in the source and in the baseline.
+    props: FxHashMap<u64, Vec<(String, String)>>,
 }
 
 impl Aliases {
@@ -29,8 +31,13 @@ impl Aliases {
         is_free
     }
 
+    pub fn add_prop(&mut self, home: u32, view: &str, new: &str, old: &str) {
+        self.props.entry(key(EntryKind::View, home, view)).or_default().push((new.to_owned(), old.to_owned()));
+    }
+
     pub fn affects(&self, asked: &[u64]) -> bool {
-        !self.old.is_empty() && asked.iter().any(|key| self.old.contains_key(key) || self.new.contains_key(key))
+        let has = |key| self.old.contains_key(key) || self.new.contains_key(key) || self.props.contains_key(key);
+        self.old.len() + self.props.len() > 0 && asked.iter().any(has)
     }
 
     /// What the source calls something now.
@@ -60,6 +67,12 @@ impl<'n> Names<'n> {
             None if self.aliases.new.contains_key(&key) => format!("{name}′"),
             None => name.to_owned(),
         }
+    }
+
+    pub fn props(&mut self, home: u32, view: &str) -> &'n [(String, String)] {
+        let key = key(EntryKind::View, home, view);
+        self.asked.push(key);
+        self.aliases.props.get(&key).map_or(&[], Vec::as_slice)
     }
 
     /// The name, with a number if it has been given before.

@@ -78,10 +78,8 @@ impl Model {
                 .map(|it| model.compare(host, &it, &app, |_, changes| changes.into_iter().map(|(it, _)| it).collect()));
             let app = model.derive_again(host, &Aliases::default(), true);
             let (reach, mut parts) = (Reach::new(&app), BTreeMap::<String, Part>::new());
-            for entry in app.entries() {
-                entry.home.map(|home| {
-                    parts.entry(model.files.get(home).path.clone()).or_default().items.push(model.item(entry, &reach))
-                });
+            for (entry, home) in app.entries().filter_map(|entry| Some((entry, entry.home?))) {
+                parts.entry(model.files.get(home).path.clone()).or_default().items.push(model.item(entry, &reach));
             }
             parts.values_mut().for_each(|part| part.items.sort_by_key(|item| item.line));
             for path in tests {

@@ -2,11 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use greenroom_behaviour::Outline;
+use greenroom_behaviour::{BOOK_MARK, Outline};
 use greenroom_protocol::Failure;
-
-/// Near the top of each file, so that a later book knows which files are its own.
-pub const MARK: &str = "Made by greenroom book";
 
 pub struct Site<'s> {
     pub outline: &'s Outline,
@@ -101,7 +98,7 @@ impl<'s> Site<'s> {
         let (name, title, eyebrow) = (escape(name), escape(title), escape(eyebrow));
         let page = format!(
             r#"<!doctype html>
-<!-- {MARK} -->
+<!-- {BOOK_MARK} -->
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title} · {name}</title><link rel="icon" href="data:,"><link rel="stylesheet" href="book.css"></head>
 <body><aside><a class="name" href="index.html">{name}<small>the app's book</small></a>
@@ -122,7 +119,7 @@ impl<'s> Site<'s> {
         for (name, text) in
             [("book.js", &*script), ("book-index.js", &index), ("book.css", include_str!("../site/book.css"))]
         {
-            self.files.insert(name.to_owned(), format!("/* {MARK} */\n{text}"));
+            self.files.insert(name.to_owned(), format!("/* {BOOK_MARK} */\n{text}"));
         }
         Ok(self.files)
     }

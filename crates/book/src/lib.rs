@@ -11,11 +11,11 @@ mod serve;
 use std::fs;
 use std::path::Path;
 
-use greenroom_behaviour::Outline;
+use greenroom_behaviour::{BOOK_MARK, Outline};
 use greenroom_protocol::Failure;
 
+use crate::html::Site;
 pub use crate::html::part_file;
-use crate::html::{MARK, Site};
 pub use crate::serve::Reader;
 
 /// Writes the book into a folder, and takes away the pages of an earlier one that it no longer has.
@@ -29,7 +29,7 @@ pub fn write(outline: &Outline, folder: &Path) -> Result<(), Failure> {
     let files = site.finish()?;
 
     let is_foreign = |path: &Path| {
-        fs::read(path).is_ok_and(|bytes| !greenroom_disk::text(&bytes[..bytes.len().min(200)]).contains(MARK))
+        fs::read(path).is_ok_and(|bytes| !greenroom_disk::text(&bytes[..bytes.len().min(200)]).contains(BOOK_MARK))
     };
     if let Some(name) = files.keys().find(|name| is_foreign(&folder.join(name))) {
         let failure = Failure::new(

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use greenroom_behaviour::{Host, Model};
-use greenroom_disk::{Disk, Hash, hash_of};
+use greenroom_disk::{Cache, Disk, Hash, hash_of};
 use greenroom_modules::Modules;
 use greenroom_protocol::{Caller, Check, Diagnostic, DiagnosticKind, Failure, Findings};
 
@@ -90,6 +90,8 @@ impl Engine {
     pub fn write_book(&mut self, caller: &Caller, folder: &Path) -> Result<u16, Failure> {
         const VITES_PORT: u16 = 5173;
         self.refresh(caller, false)?;
+        // A book that is served is written there, and must stay out of git.
+        let _ = Cache::make_folder(&self.launcher.root.join(".greenroom/cache"));
         let found =
             self.sites.iter().flat_map(|site| site.finder.lock().find(self.launcher.modules.disk(), &site.project));
         let tests: BTreeSet<_> = found.map(|file| file.path.clone()).collect();

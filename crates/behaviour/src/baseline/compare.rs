@@ -18,6 +18,7 @@ pub struct Pair<'c> {
 pub struct Comparison<'c> {
     pub changed: Vec<Pair<'c>>,
     pub unchanged: u32,
+    pub files: &'c Files,
     /// The views that the source has, by their files and names.
     views: FxHashSet<(&'c str, &'c str)>,
 }
@@ -37,7 +38,7 @@ impl<'c> Comparison<'c> {
             .units
             .iter()
             .flat_map(|(file, unit)| unit.views.iter().map(|view| (&*files.get(*file).path, &*view.name)));
-        let mut comparison = Self { changed: Vec::new(), unchanged: 0, views: views.collect() };
+        let mut comparison = Self { changed: Vec::new(), unchanged: 0, files, views: views.collect() };
         let mut new = Vec::new();
         for entry in app.entries() {
             match old.remove(&(entry.kind, home(entry, files), &entry.name)) {

@@ -5,5 +5,5 @@ mod renames;
 mod shelf;
 
 pub use self::compare::{Comparison, Pair};
-pub use self::renames::propose;
+pub use self::renames::{propose, propose_props};
 pub use self::shelf::{Baseline, FOLDER, Kept, Shelf, source_line};

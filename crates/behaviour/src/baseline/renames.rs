@@ -1,13 +1,14 @@
 //! Guesses which new names stand for old ones. A guess hides nothing: the model is derived again under it, and an
 //! entry counts as unchanged only if its text then is.
 
+use std::collections::BTreeMap;
+
 use greenroom_protocol::EntryKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::compare::{Comparison, home};
-use crate::files::Files;
 use crate::names::Aliases;
-use crate::units::split_name;
+use crate::units::{USES, split_name};
 
 /// With more pairs than this to weigh, only those within one file are.
 const MOST_PAIRS: usize = 10_000;
@@ -71,7 +72,7 @@ fn likeness(old: &(&Side, FxHashSet<&str>), new: &(&Side, FxHashSet<&str>)) -> O
 }
 
 /// Adds aliases for one kind of entry, and says whether it found any.
-pub fn propose(comparison: &Comparison, files: &Files, kind: EntryKind, aliases: &mut Aliases) -> bool {
+pub fn propose(comparison: &Comparison, kind: EntryKind, aliases: &mut Aliases) -> bool {
     let (mut old, mut new) = (Vec::new(), Vec::new());
     for pair in &comparison.changed {
         let is_alone = pair.old.is_none() || pair.new.is_none();
@@ -85,7 +86,7 @@ pub fn propose(comparison: &Comparison, files: &Files, kind: EntryKind, aliases:
         }));
         new.extend(pair.new.map(|it| Side {
             kind: it.kind,
-            home: home(it, files),
+            home: home(it, comparison.files),
             file: it.home,
             name: &it.name,
             text: &it.text,
@@ -117,4 +118,48 @@ pub fn propose(comparison: &Comparison, files: &Files, kind: EntryKind, aliases:
         }
     }
     !taken.is_empty()
+}
+
+/// The same for a view that no longer reads one prop and reads another as often.
+pub fn propose_props(comparison: &Comparison, aliases: &mut Aliases) -> bool {
+    let mut views = FxHashMap::<(&str, &str), (Option<u32>, [BTreeMap<&str, usize>; 2])>::default();
+    for pair in &comparison.changed {
+        let old = pair.old.map(|it| (it.kind, &*it.home, &*it.name, &*it.text));
+        let new = pair.new.map(|it| (it.kind, home(it, comparison.files), &*it.name, &*it.text));
+        for (side, (kind, home, name, text)) in
+            [old, new].into_iter().enumerate().filter_map(|(side, it)| Some((side, it?)))
+        {
+            let (file, props) =
+                views.entry((home, if kind == EntryKind::View { name } else { split_name(kind, name).0 })).or_default();
+            *file = file.or(pair.new.filter(|_| side == 1).and_then(|it| it.home));
+            text.split("props.")
+                .skip(1)
+                .filter_map(|rest| words(rest).next())
+                .for_each(|prop| *props[side].entry(prop).or_default() += 1);
+        }
+    }
+    let mut has_added = false;
+    for ((home, view), (file, [old, new])) in views {
+        // A prop that its users still pass by the old name has not been renamed, but mistaken.
+        let is_renamed = |old: &str, new: &str| {
+            let passes = |text: &str, prop: &str| {
+                text.contains(&format!("{USES}{view} in {home}\n")) && words(text).any(|word| word == prop)
+            };
+            comparison
+                .changed
+                .iter()
+                .filter_map(|it| it.old.zip(it.new))
+                .any(|(a, b)| passes(&a.text, old) && passes(&b.text, new))
+        };
+        let mut gone: Vec<_> = old.iter().filter(|(prop, _)| !new.contains_key(*prop)).collect();
+        for (prop, count) in new.iter().filter(|(prop, _)| !old.contains_key(*prop)) {
+            if let Some((file, at)) =
+                file.zip(gone.iter().position(|(old, uses)| *uses == count && is_renamed(old, prop)))
+            {
+                aliases.add_prop(file, view, prop, gone.remove(at).0);
+                has_added = true;
+            }
+        }
+    }
+    has_added
 }

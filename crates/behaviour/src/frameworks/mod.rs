@@ -8,6 +8,7 @@ mod routers;
 mod server;
 mod signals;
 mod vue;
+mod vue_options;
 mod zustand;
 
 pub use self::compose::{Composition, MOST_VIEWS};
@@ -122,7 +123,18 @@ impl<'s> Machine<'s> {
         self.frameworks.rendering.push(view.clone());
         let tree = self.as_owner(&view.text, |machine| {
             let defaults = machine.static_member(view.place, "defaultProps");
-            let props = react::with_defaults(props, defaults.as_ref());
+            let renamed = machine
+                .names
+                .props(view.place.file, &view.text)
+                .iter()
+                .map(|(new, old)| property(new, get(props, old)));
+            let renamed: Vec<_> = renamed.collect();
+            let props = if renamed.is_empty() {
+                props.clone()
+            } else {
+                object([spread(props.clone())].into_iter().chain(renamed))
+            };
+            let props = react::with_defaults(&props, defaults.as_ref());
             let component = &view.args[0];
             match machine.closure_of(component).map(|closure| closure.code.kind) {
                 Some(Kind::Class) => machine.render_class(component, &props),
@@ -170,6 +182,22 @@ impl<'s> Machine<'s> {
         let is_provider = tag.op == Op::Member && tag.last_name() == "Provider" && tag.args[0].op == Op::Fact;
         match tag.op {
             Op::Import if tag.last_name() == "Fragment" && props.args.len() <= 1 => get(&props, "children"),
+            Op::View => {
+                let renamed = self.names.props(tag.place.file, &tag.text);
+                let old = |entry: &Term| match renamed
+                    .iter()
+                    .find(|(new, _)| entry.op == Op::Property && entry.args[0].is(Op::String, new))
+                {
+                    Some((_, old)) => property(old, entry.args[1].clone()),
+                    None => entry.clone(),
+                };
+                Term::placed(
+                    Op::Element,
+                    "",
+                    [tag.clone(), props.with_args(props.args.iter().map(old).collect())],
+                    place,
+                )
+            }
             Op::String => Term::placed(Op::Element, "", [tag.clone(), react::with_flags(&props)], place),
             _ => Term::placed(Op::Element, "", [if is_provider { &tag.args[0] } else { tag }.clone(), props], place),
         }

@@ -59,7 +59,7 @@ impl Machine<'_> {
             "configureStore" | "createStore" | "legacy_createStore" => {
                 if self.frameworks.redux.state.as_ref().is_none_or(|state| state.op == Op::Name) {
                     let reducer = if name == "configureStore" { get(&first, "reducer") } else { first };
-                    self.frameworks.redux.state = Some(self.state_of("state", &reducer, place));
+                    self.frameworks.redux.state = Some(self.state_of("state", &reducer));
                 }
                 let [dispatch, state] = tools();
                 object([spread(self::name("store")), property("dispatch", dispatch), property("getState", state)])
@@ -126,13 +126,13 @@ impl Machine<'_> {
         Some(builder.clone())
     }
 
-    fn state_of(&mut self, key: &str, reducer: &Term, place: Place) -> Term {
+    fn state_of(&mut self, key: &str, reducer: &Term) -> Term {
         match reducer.op {
             Op::Native if &*reducer.text == "reducer" => reducer.args[0].clone(),
             Op::Object => object(
                 entries(reducer)
                     .iter()
-                    .map(|(key, inner)| property(key, self.state_of(key, inner, place)))
+                    .map(|(key, inner)| property(key, self.state_of(key, inner)))
                     .collect::<Vec<_>>(),
             ),
             Op::Closure => {

@@ -110,9 +110,7 @@ impl Machine<'_> {
             "useOutletContext" => routing.context.clone(),
             "useLoaderData" => {
                 let loader = option(routing.entered.last()?, "loader")?;
-                let known =
-                    self.closure_of(&loader).is_some().then(|| self.frameworks.composition.routing.entered.len());
-                Some(name(&format!("loaded{}", "'".repeat(known? - 1))))
+                (loader.op == Op::Closure).then(|| name(&format!("loaded{}", "'".repeat(routing.entered.len() - 1))))
             }
             "lazy" => Some(self.lazy(&first)),
             _ => None,

@@ -27,10 +27,17 @@ fn is_always_new(value: &Term, target: &Term) -> bool {
     }
 }
 
-fn restarts(effect: &Effect, target: &Term, kind: FactKind, before: &[Step]) -> bool {
+fn restarts(effect: &Effect, target: &Term, value: &Term, kind: FactKind, before: &[Step]) -> bool {
     match effect.timing {
         "after each render" | "once updated" => kind == FactKind::State,
-        "after a change of" => kind != FactKind::Ref && effect.triggers.contains(target),
+        "after a change of" => {
+            let grows = value.op == Op::Array
+                && value.args.len() > 1
+                && value.contains(target)
+                && value.args.iter().any(|it| it.op != Op::Spread);
+            kind != FactKind::Ref
+                && (effect.triggers.contains(target) || (grows && effect.triggers.contains(&get(target, "length"))))
+        }
         "on a change of" => effect.triggers.contains(target),
         // Vue does not start an effect for its own writes, but Solid and Preact do for what they read before any wait.
         TRACKS => kind == FactKind::Signal && before.iter().all(|step| step.action.op != Op::Await),
@@ -56,7 +63,7 @@ pub fn feeding(machine: &Machine, settled: &Settled) -> Vec<Found> {
                 if !is_limited
                     && is_read
                     && is_always_new(value, target)
-                    && restarts(effect, target, fact.kind, &path[..index])
+                    && restarts(effect, target, value, fact.kind, &path[..index])
                 {
                     found.push(Found { place: effect.place, hazard: Hazard::FeedsItself(short_name(target)) });
                 }

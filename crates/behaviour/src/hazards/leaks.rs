@@ -1,4 +1,4 @@
-//! Timers and subscriptions that a view starts of its own accord, and that nothing in it stops.
+//! Timers and subscriptions that a view starts, and that nothing in it stops.
 
 use super::{Found, Hazard};
 use crate::term::*;
@@ -41,6 +41,9 @@ fn holds(value: &Term, is_it: &dyn Fn(&Term) -> bool) -> bool {
 
 pub fn unreleased(settled: &Settled) -> Vec<Found> {
     let all = Term::new(Op::Array, "", settled.roots().cloned());
+    if !all.any(|term| term.op == Op::Do && matches!(&*term.text, "timer" | "subscribe")) {
+        return Vec::new();
+    }
     let mut steps: Vec<_> = settled.steps.iter().map(|step| step.action.clone()).collect();
     // What was not followed may stop anything.
     for lambda in settled
@@ -50,6 +53,11 @@ pub fn unreleased(settled: &Settled) -> Vec<Found> {
         .filter(|it| it.op == Op::Lambda && !it.has(HAS_OPAQUE))
     {
         steps.extend(paths(lambda).into_iter().flatten().map(|step| step.action));
+    }
+    // A handler may mean to listen for good, but an interval that it starts again on each event adds up.
+    for (handler, _) in settled.handlers().iter().filter(|(it, _)| it.args[0].op == Op::Lambda && !it.has(HAS_OPAQUE)) {
+        let starts = |step: &Term| step.op == Op::Do && step.args[0].callee_name() == "setInterval";
+        steps.extend(paths(&handler.args[0]).into_iter().flatten().map(|step| step.action).filter(starts));
     }
     let mut found = Vec::new();
     for call in steps

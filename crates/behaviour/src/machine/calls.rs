@@ -1,7 +1,7 @@
 //! Calls. A function of the project is evaluated in place; any other call is a term, and perhaps an effect.
 
 use super::effects::effect_of;
-use super::expressions::Use;
+use super::patterns::Use;
 use super::scopes::is_made;
 use super::{Call, Closure, Machine, merged};
 use crate::syntax::{ARROW, ASYNC, Code, GENERATOR, Kind, MUTATORS};

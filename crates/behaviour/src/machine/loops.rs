@@ -1,7 +1,7 @@
 //! Loops, and the methods of arrays that take callbacks. A body is evaluated once, for any item and any pass.
 
 use super::Machine;
-use super::expressions::Use;
+use super::patterns::Use;
 use super::scopes::is_made;
 use crate::hazards::{Found, Hazard};
 use crate::syntax::{Code, Kind, Symbol};

@@ -143,7 +143,8 @@ impl<'s> Machine<'s> {
             Kind::Member => {
                 let (object, key) = self.object_and_key(target);
                 if !is_made(&object)
-                    || !self.change_in_place(&target.parts[0], updated(&object, &[key.clone()], value.clone()))
+                    || !self
+                        .change_in_place(&target.parts[0], updated(&object, std::slice::from_ref(&key), value.clone()))
                 {
                     self.set(&object, &key, value, place);
                 }

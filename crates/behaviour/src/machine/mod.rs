@@ -7,7 +7,9 @@ mod expressions;
 mod facts;
 mod loops;
 mod members;
+mod modules;
 mod opaque;
+mod patterns;
 mod promises;
 mod scopes;
 mod settle;
@@ -25,7 +27,7 @@ use crate::frameworks::Frameworks;
 use crate::hazards::Found;
 use crate::names::Names;
 use crate::syntax::{Code, Symbol};
-use crate::term::{Op, Place, Step, Term, and, boolean, choose, not, or, undefined};
+use crate::term::{Op, Place, Step, Term, and, boolean, choose, leans_false, not, or, undefined};
 
 /// How many nodes one function may evaluate, with its helpers, before further calls are left opaque.
 const FUEL: u32 = 20_000;
@@ -210,7 +212,12 @@ impl<'s> Machine<'s> {
 
     pub fn branch(&mut self, condition: &Term, mut work: impl FnMut(&mut Self, bool) -> Term) -> Term {
         match condition.op {
-            Op::If => self.each_case(vec![(condition.clone(), true), (not(condition), false)], work),
+            Op::If => {
+                // In the same order however the test is written, so that even a choice too large to normalise is the same.
+                let mut cases = vec![(condition.clone(), true), (not(condition), false)];
+                cases.sort_by_key(|(condition, _)| leans_false(condition));
+                self.each_case(cases, work)
+            }
             _ => work(self, condition.is_true()),
         }
     }

@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::scopes::Origin;
+use super::modules::Origin;
 use super::{Machine, Member};
 use crate::syntax::{Code, Kind, Symbol};
 use crate::term::{Op, Place, Term};
@@ -57,6 +57,10 @@ impl Machine<'_> {
     }
 
     fn add_code(&mut self, code: &Code, scope: Scope, this: Option<&Term>, print: &mut Fingerprint) {
+        // Braces around one statement are only formatting.
+        if let (Kind::Block, [only]) = (code.kind, &*code.parts) {
+            return self.add_code(only, scope, this, print);
+        }
         let (file, frame) = scope;
         print.add(&[code.kind as u8, code.parts.len() as u8]);
         match code.kind {

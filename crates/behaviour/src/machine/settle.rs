@@ -149,7 +149,7 @@ impl<'s> Machine<'s> {
             return known.clone();
         }
         let open = &self.settling.open;
-        if open.contains(function) {
+        if open.iter().any(|it| self.is_alike(it, function)) {
             return form("itself", []);
         }
         let is_recursive =
@@ -167,6 +167,18 @@ impl<'s> Machine<'s> {
         self.settling.open.pop();
         self.settling.done.insert(key, lambda.clone());
         lambda
+    }
+
+    /// Whether two functions are the same code over the same values, as each round of a poll is.
+    fn is_alike(&self, a: &Term, b: &Term) -> bool {
+        let Some((one, other)) = self.closure_of(a).zip(self.closure_of(b)).filter(|_| a != b && a.place == b.place)
+        else {
+            return a == b;
+        };
+        let differs = |code: &Code| {
+            code.kind == Kind::Local && self.captured(one, code.symbol) != self.captured(other, code.symbol)
+        };
+        one.this == other.this && !one.code.any(&mut |code| differs(code))
     }
 
     fn paths_of(&mut self, function: &Term, role: Role) -> Term {

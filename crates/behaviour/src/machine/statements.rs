@@ -1,6 +1,6 @@
 //! Evaluates statements. One that leaves narrows the guard of all that follows it.
 
-use super::expressions::Use;
+use super::patterns::Use;
 use super::{Machine, merged};
 use crate::syntax::{Code, Kind};
 use crate::term::*;

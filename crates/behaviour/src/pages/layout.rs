@@ -1,5 +1,6 @@
 //! Lays scenes out at a desktop's and a phone's width.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use greenroom_disk::{Disk, Fact, Hash, hash_of};
@@ -151,7 +152,8 @@ impl<'e> Easel<'e> {
 
     fn ask(&mut self, question: Question) -> Result<Finding, String> {
         loop {
-            match self.document.ask(&question) {
+            let answer = catch_unwind(AssertUnwindSafe(|| self.document.ask(&question)));
+            match answer.unwrap_or(LayoutAnswer::Broken(String::new())) {
                 LayoutAnswer::Found(finding) => return Ok(finding),
                 LayoutAnswer::NotModelled(refusal) => return Err(refusal.what),
                 LayoutAnswer::Broken(_) => return Err("this page".to_owned()),
@@ -228,10 +230,13 @@ fn shapes(wire: &Wire, rects: &[Rect], runs_past: bool) -> Vec<Shape> {
     let kind = match wire {
         Wire::Text(_) => ShapeKind::Text,
         Wire::Placeholder => ShapeKind::Placeholder,
-        Wire::Element(Element { tag, .. }) => match &**tag {
+        Wire::Element(Element { tag, children, .. }) => match &**tag {
             "button" | "a" => ShapeKind::Button,
             "img" | "svg" | "video" | "canvas" => ShapeKind::Picture,
             tag if FIELDS.contains(&tag) => ShapeKind::Field,
+            _ if !runs_past && !children.is_empty() && children.iter().all(|it| !matches!(it, Wire::Element(_))) => {
+                return Vec::new();
+            }
             _ => ShapeKind::Box,
         },
     };

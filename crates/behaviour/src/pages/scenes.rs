@@ -20,17 +20,37 @@ pub struct Scene {
     pub hash: u64,
 }
 
-/// One state of each group, and the atoms outside them that hold. All others are taken not to.
+/// For each variable, a state of a group that has it.
+type States<'s> = FxHashMap<u64, (&'s Group, &'s State)>;
+
+/// The page as it opens, but for some states and some atoms outside them that hold. All other atoms are taken not to.
 #[derive(Clone)]
 pub struct Setting<'s> {
-    states: Vec<(&'s Group, &'s State)>,
-    holding: Vec<Term>,
+    first: &'s States<'s>,
     initial: &'s FxHashMap<u64, Term>,
+    changed: States<'s>,
+    holding: Vec<Term>,
+    label: Vec<String>,
 }
 
-impl Setting<'_> {
+fn states<'s>(group: &'s Group, state: &'s State) -> impl Iterator<Item = (u64, (&'s Group, &'s State))> {
+    group.variables.iter().map(move |variable| (variable.hash, (group, state)))
+}
+
+impl<'s> Setting<'s> {
+    fn state_of(&self, variable: &Term) -> Option<(&'s Group, &'s State)> {
+        self.changed.get(&variable.hash).or(self.first.get(&variable.hash)).copied()
+    }
+
     fn decided(&self, test: &Term) -> Option<bool> {
-        self.states.iter().find_map(|(group, state)| group.decides(test, state))
+        self.state_of(test.subject()).and_then(|(group, state)| group.decides(test, state))
+    }
+
+    fn has_room_for(&self, group: &Group, state: &State) -> bool {
+        let agrees = |(variable, value): (&Term, &Option<Term>)| {
+            self.changed.get(&variable.hash).is_none_or(|(other, taken)| other.value(variable, taken) == Some(value))
+        };
+        group.variables.iter().zip(state).all(agrees)
     }
 
     /// The value that a term has, as far as that is known.
@@ -50,7 +70,7 @@ impl Setting<'_> {
                     Some(path_of(term).iter().fold(initial.clone(), |value, key| member(&value, key)))
                         .filter(Term::is_literal)
                 };
-                let known = self.states.iter().find_map(|(group, state)| group.value(term, state));
+                let known = self.state_of(term).and_then(|(group, state)| group.value(term, state));
                 known.map_or_else(first, Option::clone).unwrap_or_else(|| term.clone())
             }
             _ => term.clone(),
@@ -82,48 +102,65 @@ pub fn scenes(
     printer: &mut Printer,
 ) -> (Vec<Scene>, bool) {
     let initial = facts.iter().map(|fact| (fact.term.hash, fact.initial.clone())).collect();
-    let first = Setting {
-        states: groups.iter().map(|it| (&**it, &it.states[0])).collect(),
-        holding: Vec::new(),
+    let first = groups.iter().flat_map(|group| states(group, &group.states[0])).collect();
+    let opening = Setting {
+        first: &first,
         initial: &initial,
+        changed: States::default(),
+        holding: Vec::new(),
+        label: Vec::new(),
     };
-    let mut candidates = vec![(Vec::new(), first.clone())];
-    for group in groups {
-        for state in group.states.iter().skip(1).take(MOST_TRIES) {
-            let mut setting = first.clone();
-            setting.states.insert(0, (group, state));
-            candidates.push((group.describe(state, group.states.first(), printer), setting));
-        }
-    }
+    let others = groups.iter().flat_map(|group| group.states[1..].iter().map(move |state| (&**group, state)));
+    let mut others: Vec<_> =
+        others.map(|(group, state)| (group.describe(state, group.states.first(), printer), group, state)).collect();
     // The order must not depend on that of the handlers in the source.
-    candidates.sort_by(|(a, _), (b, _)| (a.len(), a).cmp(&(b.len(), b)));
-    let mut is_cut = candidates.len() > MOST_TRIES;
-    candidates.truncate(MOST_TRIES);
-    let states = candidates.len();
+    others.sort_by(|(a, ..), (b, ..)| (a.len(), a).cmp(&(b.len(), b)));
+    // Where there are too many to take one by one, the states of groups that are apart share a scene.
+    let (are_shared, mut settings) = (others.len() > MOST_SCENES, vec![opening.clone()]);
+    for (label, group, state) in others {
+        let free = settings.iter().skip(1).position(|it| are_shared && it.has_room_for(group, state));
+        let index = free.map_or(settings.len(), |index| index + 1);
+        settings.extend(free.is_none().then(|| opening.clone()));
+        settings[index].changed.extend(states(group, state));
+        settings[index].label.extend(label);
+    }
+    let mut is_cut = settings.len() > MOST_TRIES;
+    settings.truncate(MOST_TRIES);
+    let reached = settings.len();
     for guard in &survey.guards {
-        if candidates.len() >= 2 * MOST_TRIES || candidates.iter().any(|(_, it)| it.resolve(guard).is_true()) {
+        if settings.iter().any(|it| it.resolve(guard).is_true()) {
             continue;
         }
-        let found =
-            candidates[..states].iter().cloned().find_map(|(label, mut it)| it.satisfy(guard).then_some((label, it)));
-        candidates.extend(found.map(|(mut label, setting)| {
-            label.extend(setting.holding.iter().map(|test| printer.print(&atom(test)).to_string()));
-            label.sort();
-            (label, setting)
-        }));
+        // Likewise a branch joins the last one, if that is apart from it.
+        let is_apart = |it: &Setting| it.holding.iter().all(|test| !guard.contains(test.subject()));
+        let joins = settings.len() > reached + MOST_SCENES / 2
+            && settings.last_mut().is_some_and(|it| is_apart(it) && it.satisfy(guard));
+        if !joins && settings.len() < 2 * MOST_TRIES {
+            let found = settings[..reached].iter().cloned().find_map(|mut it| it.satisfy(guard).then_some(it));
+            settings.extend(found);
+        }
     }
     let (mut scenes, mut seen) = (Vec::new(), FxHashSet::default());
-    for (label, setting) in candidates {
-        if scenes.len() == MOST_SCENES {
+    for setting in settings {
+        let wires = wires(tree, &setting);
+        let hash = greenroom_disk::hash_of(&wires);
+        if seen.insert(hash) && scenes.len() == MOST_SCENES {
             is_cut = true;
             break;
         }
-        let (label, wires) = (
-            if label.is_empty() { "at first".to_owned() } else { format!("when {}", label.join(" · ")) },
-            wires(tree, &setting),
-        );
-        let hash = greenroom_disk::hash_of(&wires);
-        scenes.extend(seen.insert(hash).then_some(Scene { label, wires, hash }));
+        scenes.extend((seen.len() > scenes.len()).then(|| Scene { label: label(setting, printer), wires, hash }));
     }
     (scenes, is_cut)
+}
+
+fn label(Setting { mut label, holding, .. }: Setting, printer: &mut Printer) -> String {
+    const MOST_NAMED: usize = 4;
+    label.extend(holding.iter().map(|test| printer.print(&atom(test)).to_string()));
+    label.sort();
+    label.dedup();
+    match label.len() {
+        0 => "at first".to_owned(),
+        1..=MOST_NAMED => format!("when {}", label.join(" · ")),
+        _ => format!("when {} · …", label[..MOST_NAMED].join(" · ")),
+    }
 }

@@ -178,7 +178,10 @@ impl Lowering<'_> {
                     PropertyKind::Get => "get",
                     PropertyKind::Set => "set",
                 };
-                property_of(self.key(&it.key), self.expression(&it.value)).with_text(role)
+                let (key, value) = (self.key(&it.key), self.expression(&it.value));
+                let property =
+                    if it.computed { Code::new(Kind::Property, key.at, [key, value]) } else { property_of(key, value) };
+                property.with_text(role)
             }
         }
     }

@@ -34,7 +34,7 @@ pub fn parse(path: &str, text: &str) -> Source {
     let parsed = Parser::new(&allocator, &text, kind).with_options(options).parse();
     let mut source = Source::default();
     if let Some(error) = parsed.diagnostics.errors().next() {
-        let offset = error.labels.first().map_or(0, |label| label.offset() as u32);
+        let offset = error.labels.first().map_or(0, |label| label.offset());
         source.error = Some((offset, error.message.to_string()));
     } else {
         let scoping = SemanticBuilder::new().build(&parsed.program).semantic.into_scoping();

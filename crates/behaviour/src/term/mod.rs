@@ -1,22 +1,27 @@
 //! Symbolic values. Each is built in its normal form, so two that mean the same have the same hash.
 
+mod comparisons;
+mod definitions;
 mod logic;
 mod paths;
 mod print;
+mod steps;
 mod sums;
 mod tree;
 mod values;
+mod walk;
 
 use std::ops::Deref;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+pub use self::comparisons::{equal, less, nullish, truthy};
 pub use self::logic::*;
 pub use self::paths::{Step, decide, guarded, paths, unlooped};
-pub use self::print::{Printer, quoted, returned};
-pub use self::tree::{children, is_event, props_of};
+pub use self::print::{Printer, quoted};
+pub use self::steps::returned;
+pub use self::tree::{children, is_event, leans_false, props_of};
 pub use self::values::*;
 
 /// What a term is, with its arguments in brackets. The numbers enter fingerprints that users commit, so a new one
@@ -122,6 +127,8 @@ pub struct Node {
     pub leaves: u32,
     /// A bit for the subject of each of its atoms, if it is a diagram.
     subjects: u64,
+    /// A bit for each call and fact within, by which most searches for one end at once.
+    landmarks: u64,
     /// How many nodes it would have if none were shared.
     size: u32,
     /// Whether it is a diagram with only `true` and `false` as leaves.
@@ -186,9 +193,23 @@ impl Term {
             Op::If => (args[1].leaves.saturating_add(args[2].leaves), args[1].is_condition && args[2].is_condition),
             _ => (1, op == Op::Keyword && matches!(text, "true" | "false")),
         };
+        let own = u64::from(matches!(op, Op::Call | Op::New | Op::Fact)) << (hash % 64);
+        let landmarks = args.iter().fold(own, |all, arg| all | arg.landmarks);
         let subjects =
             if op == Op::If { 1 << (args[0].subject().hash % 64) | args[1].subjects | args[2].subjects } else { 0 };
-        Self(Rc::new(Node { op, text: text.into(), args, hash, flags, leaves, subjects, size, is_condition, place }))
+        Self(Rc::new(Node {
+            op,
+            text: text.into(),
+            args,
+            hash,
+            flags,
+            leaves,
+            subjects,
+            landmarks,
+            size,
+            is_condition,
+            place,
+        }))
     }
 
     /// Whether both come of one evaluation, and so stand for the very same object.
@@ -240,72 +261,5 @@ impl Term {
             Op::Name | Op::Fact => self.text.rsplit('.').next().unwrap_or_default(),
             _ => "",
         }
-    }
-
-    /// The same term over other arguments, in normal form again.
-    pub fn with_args(&self, args: Vec<Term>) -> Term {
-        if args == *self.args {
-            return self.clone();
-        }
-        match (self.op, &args[..]) {
-            (Op::If, [atom, then, otherwise]) if *atom == self.args[0] => {
-                split_on(atom, then.clone(), otherwise.clone())
-            }
-            (Op::If, [atom, then, otherwise]) => choose(&truthy(atom), then, otherwise),
-            (Op::Boxed, [inner]) if inner.op != Op::If => inner.clone(),
-            (Op::Equal, [a, b]) => equal(a, b),
-            (Op::Less, [a, b]) => less(a, b),
-            (Op::Member, [object, key]) => member(object, key),
-            (Op::Binary, [a, b]) => binary(&self.text, a, b),
-            (Op::Concat, _) => concat(args),
-            (Op::Array, _) => array(args),
-            (Op::Object, _) => object(args),
-            _ => Term::placed(self.op, &self.text, args, self.place),
-        }
-    }
-
-    /// Replaces terms from the outside in, wherever one has the flag. `replace` gives nothing to look further in.
-    pub fn rewrite(&self, flag: u8, replace: &mut dyn FnMut(&Term) -> Option<Term>) -> Term {
-        fn go(
-            term: &Term,
-            flag: u8,
-            replace: &mut dyn FnMut(&Term) -> Option<Term>,
-            done: &mut FxHashMap<u64, Term>,
-        ) -> Term {
-            if !term.has(flag) {
-                return term.clone();
-            }
-            if let Some(known) = done.get(&term.hash) {
-                return known.clone();
-            }
-            let new = replace(term)
-                .unwrap_or_else(|| term.with_args(term.args.iter().map(|arg| go(arg, flag, replace, done)).collect()));
-            done.insert(term.hash, new.clone());
-            new
-        }
-        go(self, flag, replace, &mut FxHashMap::default())
-    }
-
-    /// Visits each term within, however many others share it. `visit` says whether to look inside.
-    pub fn visit<'t>(&'t self, visit: &mut dyn FnMut(&'t Term) -> bool) {
-        let (mut seen, mut pending) = (FxHashSet::default(), vec![self]);
-        while let Some(term) = pending.pop() {
-            if (term.args.is_empty() || seen.insert(Rc::as_ptr(&term.0))) && visit(term) {
-                pending.extend(term.args.iter().rev());
-            }
-        }
-    }
-
-    pub fn any(&self, test: impl Fn(&Term) -> bool) -> bool {
-        let mut found = false;
-        self.visit(&mut |term| {
-            found = found || test(term);
-            !found
-        });
-        found
-    }
-
-    pub fn contains(&self, other: &Term) -> bool {
-        self.any(|term| term == other)
     }
 }

@@ -6,17 +6,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::logic::{not, nullish, truthy, undefined};
-use super::{HAS_EFFECT, Op, Term};
+use super::{Op, Term, not, nullish, returned, truthy, undefined};
 
-/// How long a term may be where it is tested or its members are read, and anywhere.
-const LONGEST_OPERAND: usize = 48;
 const LONGEST: usize = 160;
 const LONGEST_CONDITION: usize = 400;
-const MOST_DEFINITIONS: usize = 80;
 const KEPT: usize = 120;
-/// Past this indentation a function stays on one line.
-const DEEPEST: usize = 6;
 
 // How tightly a text binds.
 const LOOSE: u8 = 0;
@@ -26,7 +20,7 @@ pub const COMPARISON: u8 = 3;
 const SUM: u8 = 4;
 const PRODUCT: u8 = 5;
 pub const UNARY: u8 = 6;
-const TIGHT: u8 = 7;
+pub const TIGHT: u8 = 7;
 
 #[derive(Clone)]
 pub struct Text {
@@ -49,16 +43,16 @@ pub struct Printer<'p> {
     owner: &'p str,
     /// The names of handlers, by their hashes.
     handlers: &'p FxHashMap<u64, String>,
-    done: FxHashMap<u64, Text>,
+    pub(super) done: FxHashMap<u64, Text>,
     /// The terms that go by names, while an entry is being written.
-    definitions: Option<Vec<(Term, String)>>,
+    pub(super) definitions: Option<Vec<(Term, String)>>,
 }
 
 pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-fn is_identifier(text: &str) -> bool {
+pub fn is_identifier(text: &str) -> bool {
     let is_letter = |letter: char| letter.is_alphanumeric() || "_$#".contains(letter);
     text.starts_with(|first: char| !first.is_ascii_digit()) && text.chars().all(is_letter)
 }
@@ -66,64 +60,6 @@ fn is_identifier(text: &str) -> bool {
 impl<'p> Printer<'p> {
     pub fn new(owner: &'p str, handlers: &'p FxHashMap<u64, String>) -> Self {
         Self { owner, handlers, done: FxHashMap::default(), definitions: None }
-    }
-
-    /// The lines of one entry, and below them the definitions of the names in them.
-    pub fn entry(&mut self, write: impl Fn(&mut Self) -> Vec<String>) -> Vec<String> {
-        self.done.clear();
-        self.definitions = Some(Vec::new());
-        let mut lines = write(self);
-        if self.definitions.as_ref().is_some_and(|all| !all.is_empty()) {
-            // A term may have been written in full before it got its name.
-            self.done.clear();
-            lines = write(self);
-            let mut defined = Vec::new();
-            while let Some((term, name)) = self.definitions.as_ref().and_then(|all| all.get(defined.len())).cloned() {
-                defined.push((name, self.spell(&term).text));
-            }
-            let mut used = Vec::new();
-            let mut text = lines.join("\n");
-            while let Some(index) = defined.iter().position(|(name, _)| text.contains(name)) {
-                let (name, definition) = defined.remove(index);
-                text.extend(["\n", &definition]);
-                used.push(format!("  {name} = {definition}"));
-            }
-            used.sort();
-            lines.extend((!used.is_empty()).then(|| "where".to_owned()).into_iter().chain(used));
-        }
-        self.done.clear();
-        self.definitions = None;
-        lines
-    }
-
-    fn define(&mut self, term: &Term) -> Option<Text> {
-        let all = self.definitions.as_mut().filter(|all| all.len() < MOST_DEFINITIONS)?;
-        let base = match term.op {
-            Op::Call | Op::New if term.args[0].op != Op::Fact => term.callee_name(),
-            Op::Member => term.last_name(),
-            Op::Form => &term.text,
-            Op::Object => "object",
-            Op::Array => "list",
-            Op::Concat => "text",
-            Op::Lambda | Op::Per => "function",
-            Op::Element => "element",
-            _ => "",
-        };
-        let base = format!("@{}", Some(base).filter(|it| is_identifier(it)).unwrap_or("value"));
-        let count =
-            all.iter().filter(|(_, name)| name.trim_end_matches(|it: char| it.is_ascii_digit()) == base).count();
-        let mut numbered = (count + 1..).map(|count| if count == 1 { base.clone() } else { format!("{base}{count}") });
-        let name = numbered.find(|name| all.iter().all(|(_, taken)| taken != name))?;
-        all.push((term.clone(), name.clone()));
-        self.done.insert(term.hash, Text::new(name, TIGHT));
-        self.done.get(&term.hash).cloned()
-    }
-
-    pub(super) fn operand(&mut self, term: &Term) -> Text {
-        let text = self.text(term);
-        let is_long =
-            text.text.len() > LONGEST_OPERAND && !term.args.is_empty() && !term.is_condition && term.op != Op::Member;
-        is_long.then(|| self.define(term)).flatten().unwrap_or(text)
     }
 
     pub fn print(&mut self, term: &Term) -> Rc<str> {
@@ -169,7 +105,7 @@ impl<'p> Printer<'p> {
         self.text(term).at_least(TIGHT)
     }
 
-    fn spell(&mut self, term: &Term) -> Text {
+    pub(super) fn spell(&mut self, term: &Term) -> Text {
         let (text, tight) = (&*term.text, |text| Text::new(text, TIGHT));
         let loose = |text| Text::new(text, LOOSE);
         match (term.op, &*term.args) {
@@ -298,74 +234,4 @@ impl<'p> Printer<'p> {
         }
         Text::new(text, LOOSE)
     }
-
-    /// A function's paths, one step to a line.
-    pub fn paths(&mut self, lambda: &Term) -> Vec<String> {
-        self.indented_paths(lambda, "")
-    }
-
-    fn indented_paths(&mut self, lambda: &Term, outer: &str) -> Vec<String> {
-        let mut paths: Vec<_> =
-            lambda.args[0].cases().into_iter().map(|(guard, steps)| (self.print(&guard), guard, steps)).collect();
-        paths.sort_by(|a, b| a.0.cmp(&b.0));
-        let mut lines = Vec::new();
-        for (test, guard, steps) in paths {
-            let indent = &format!("{outer}{}", if guard.is_true() { "" } else { "  " });
-            lines.extend((!guard.is_true()).then(|| format!("{outer}when {test}:")));
-            match &*steps.args {
-                [] => lines.push(format!("{indent}nothing")),
-                steps if steps[0].op == Op::Guarded => {
-                    for group in steps.chunk_by(|a, b| a.args[0] == b.args[0]) {
-                        let guard = &group[0].args[0];
-                        lines.extend((!guard.is_true()).then(|| format!("{indent}if {}:", self.print(guard))));
-                        let indent = format!("{indent}{}", if guard.is_true() { "" } else { "  " });
-                        group.iter().for_each(|step| self.step(&step.args[1], &indent, &mut lines));
-                    }
-                }
-                steps => steps.iter().for_each(|step| self.step(step, indent, &mut lines)),
-            }
-        }
-        lines
-    }
-
-    /// A step that hands on a function with several paths or steps has those on lines of their own.
-    fn step(&mut self, step: &Term, indent: &str, lines: &mut Vec<String>) {
-        // The middleware of a route, and its handler.
-        if let (Op::Do, [lambda]) = (step.op, &*step.args)
-            && lambda.op == Op::Lambda
-        {
-            lines.push(format!("{indent}{}:", step.text));
-            return lines.extend(self.indented_paths(lambda, &format!("{indent}  ")));
-        }
-        let mut long = Vec::<Term>::new();
-        let short = step.rewrite(HAS_EFFECT, &mut |term| {
-            let is_long = term.op == Op::Lambda && (term.args[0].op == Op::If || term.args[0].args.len() > 1);
-            long.extend(is_long.then(|| term.clone()));
-            let stand_in = is_long.then(|| super::name(&format!("{} => ⟨{}⟩", term.text, long.len())));
-            stand_in.or(matches!(term.op, Op::Lambda | Op::Handler | Op::If).then(|| term.clone()))
-        });
-        lines.push(format!("{indent}{}", self.spell(&short).text));
-        for (index, lambda) in long.iter().enumerate() {
-            if indent.len() > DEEPEST {
-                lines.push(format!("{indent}  ⟨{}⟩ {}", index + 1, self.print(lambda)));
-                continue;
-            }
-            lines.push(format!("{indent}  ⟨{}⟩", index + 1));
-            lines.extend(self.indented_paths(lambda, &format!("{indent}    ")));
-        }
-    }
-}
-
-/// What a function gives, if that is all that it does.
-pub fn returned(lambda: &Term) -> Option<Term> {
-    let mut is_pure = true;
-    let value = lambda.args[0].map(&mut |steps| match &*steps.args {
-        [] => undefined(),
-        [step] if step.op == Op::Return => step.args[0].clone(),
-        _ => {
-            is_pure = false;
-            undefined()
-        }
-    });
-    (is_pure && value != undefined()).then_some(value)
 }

@@ -1,10 +1,10 @@
 //! Reads a term as a tree of elements under their guards, and writes it.
 
-use super::logic::{and, boolean, or, truthy};
 use super::paths::least_order;
-use super::print::{Printer, returned};
+use super::print::Printer;
 use super::values::{concat, get, without};
 use super::{HAS_ELEMENT, Op, Term, string};
+use super::{and, boolean, or, returned, truthy};
 
 /// Past this width an element has each attribute on a line of its own.
 const WIDEST: usize = 110;
@@ -44,7 +44,7 @@ pub fn children(value: &Term) -> Vec<(Term, Term)> {
 }
 
 /// Whether a condition holds where all of its atoms are false, as an `else` does.
-fn leans_false(guard: &Term) -> bool {
+pub fn leans_false(guard: &Term) -> bool {
     if guard.op == Op::If { leans_false(&guard.args[2]) } else { guard.is_true() }
 }
 

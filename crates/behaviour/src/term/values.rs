@@ -1,7 +1,6 @@
 //! Builds strings, sums, arrays and objects in their normal forms.
 
-use super::logic::{boolean, choose, equal, less, not, null, nullish, truthy, undefined};
-use super::{Op, Term};
+use super::{Op, Term, boolean, choose, equal, less, not, null, nullish, truthy, undefined};
 
 pub fn string(text: &str) -> Term {
     Term::leaf(Op::String, text)
@@ -81,6 +80,8 @@ pub fn binary(operator: &str, a: &Term, b: &Term) -> Term {
         "==" if b.is_nullish() => return nullish(a),
         "==" if a.is_nullish() => return nullish(b),
         "==" if a.is(Op::Unary, "typeof") || b.is(Op::Unary, "typeof") => return equal(a, b),
+        "instanceof" if a.op == Op::If => return a.map(&mut |a| binary(operator, a, b)),
+        "instanceof" if a.op == Op::New && a.args[0] == *b => return boolean(true),
         "<" => return less(a, b),
         ">" => return less(b, a),
         "<=" => return not(&less(b, a)),
@@ -169,11 +170,12 @@ pub fn member(value: &Term, key: &Term) -> Term {
                 let is_inherited = matches!(&*key.text, "hasOwnProperty" | "toString" | "constructor");
                 return if is_inherited { plain(value, key) } else { undefined() };
             };
-            let (entry, earlier) = (&value.args[index], member(&object(value.args[..index].to_vec()), key));
+            let (entry, earlier) =
+                (&value.args[index], || member(&Term::new(Op::Object, "", value.args[..index].to_vec()), key));
             match entry.op {
-                Op::Spread => or_default(&member(&entry.args[0], key), &earlier),
+                Op::Spread => or_default(&member(&entry.args[0], key), &earlier()),
                 _ if key_of(entry).is_some() => entry.args[1].clone(),
-                _ => choose(&equal(&entry.args[0], key), &entry.args[1], &earlier),
+                _ => choose(&equal(&entry.args[0], key), &entry.args[1], &earlier()),
             }
         }
         Op::Array if value.args.iter().all(|item| item.op != Op::Spread) => match key.as_number() {
@@ -181,6 +183,9 @@ pub fn member(value: &Term, key: &Term) -> Term {
             None if key.is(Op::String, "length") => number(value.args.len() as f64),
             None => plain(value, key),
         },
+        Op::New if value.args[0].is(Op::Name, "Error") && value.args.len() > 1 && key.is(Op::String, "message") => {
+            value.args[1].clone()
+        }
         Op::String if key.is(Op::String, "length") => number(value.text.encode_utf16().count() as f64),
         Op::Form if &*value.text == "without" && key.is_literal() => match value.args[1..].contains(key) {
             true => undefined(),
