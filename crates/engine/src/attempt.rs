@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use greenroom_database::Sandbox;
@@ -21,6 +20,7 @@ use crate::engine::{Engine, now_ms};
 use crate::plan::add_known;
 use crate::process::{Process, Silence};
 use crate::records::{Outcome, Printed};
+use crate::schedule::Outbox;
 use crate::suites::{Following, Script};
 
 /// How long a worker may take over what has no time-out of its own: importing a file, or cleaning up.
@@ -32,7 +32,7 @@ pub struct Attempt<'a> {
     pub caller: &'a Caller,
     slot: u32,
     pub abandoned: &'a AtomicBool,
-    events: &'a Sender<Event>,
+    events: &'a Outbox<'a>,
     /// Taken once the file's result has been sent.
     started: Option<Instant>,
     /// All the file's units, once a worker has imported it.
@@ -77,7 +77,7 @@ impl<'a> Attempt<'a> {
         caller: &'a Caller,
         slot: u32,
         abandoned: &'a AtomicBool,
-        events: &'a Sender<Event>,
+        events: &'a Outbox<'a>,
     ) -> Self {
         let suite = task.entry.script.as_ref().and_then(Script::suite);
         let units = suite.map(|suite| suite.units.iter().map(|(unit, _)| *unit).collect());
@@ -134,7 +134,7 @@ impl<'a> Attempt<'a> {
             let is_whole = |outcome: &Outcome| matches!(outcome, Outcome::Ran(record) if record.accident.is_none());
             let has_run_all = self.task.skip.is_empty() && self.done.values().all(is_whole);
             result.failures.extend(self.fixture.as_ref().and_then(|fixture| fixture.save(has_run_all).err()));
-            let _ = self.events.send(Event::FileFinished(Arc::new(result)));
+            self.events.send(Event::FileFinished(Arc::new(result)));
         }
     }
 
@@ -222,7 +222,7 @@ impl<'a> Attempt<'a> {
                         self.finish();
                     } else if let Some(Outcome::Ran(record)) = self.done.get(&unit) {
                         let part = FileResult { tests: record.tests.clone(), ..self.task.entry.blank() };
-                        let _ = self.events.send(Event::TestsFinished(Arc::new(part)));
+                        self.events.send(Event::TestsFinished(Arc::new(part)));
                     }
                 }
                 Message::Fixture { call } => {

@@ -65,14 +65,14 @@ impl Engine {
         }
         let is_void = events.iter().any(|event| matches!(event, Event::RunFailed(_)));
         events.extend(known.iter().map(|entry| Event::FileFinished(Arc::new(entry.known()))));
-        let mut tracker = Tracker::new(run.bail.or(sites.first().and_then(|site| site.project.bail)));
+        let tracker = Tracker::new(run.bail.or(sites.first().and_then(|site| site.project.bail)));
         let (mut has_run_a_test, mut has_failed) = (false, false);
         let mut emit = |events: &[Event]| {
             has_run_a_test |= events.iter().any(|event| matches!(event, Event::FileFinished(file) if file.failed() || file.tests.iter().any(|it| it.status != Status::Skipped)));
             has_failed |= events.iter().any(|event| matches!(event, Event::FileFinished(file) if file.failed()));
             (audience.emit)(events);
         };
-        let ending = self.schedule(&mut tasks, caller, run, &mut tracker, events, &mut emit, audience.cancelled);
+        let ending = self.schedule(&mut tasks, caller, run, &tracker, events, &mut emit, audience.cancelled);
 
         let mut events = Vec::new();
         if let Some(pattern) =

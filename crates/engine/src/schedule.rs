@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 use greenroom_protocol::{Caller, Ending, Event, Run, Status};
@@ -20,24 +20,46 @@ pub const STACK_SIZE: usize = 512 << 20;
 
 /// Decides from a run's events when it must stop early.
 pub struct Tracker {
-    failures_left: Option<usize>,
-    ending: Ending,
+    bail: Option<usize>,
+    failures: AtomicUsize,
+    is_cancelled: AtomicBool,
 }
 
 impl Tracker {
     pub fn new(bail: Option<u32>) -> Self {
-        Self { failures_left: bail.filter(|count| *count > 0).map(|count| count as usize), ending: Ending::Complete }
+        let bail = bail.filter(|count| *count > 0).map(|count| count as usize);
+        Self { bail, failures: AtomicUsize::new(0), is_cancelled: AtomicBool::new(false) }
     }
 
-    fn observe(&mut self, event: &Event) {
-        if let (Event::FileFinished(file), Some(left)) = (event, &mut self.failures_left) {
-            *left = left.saturating_sub(
-                file.failures.len() + file.tests.iter().filter(|test| test.status == Status::Failed).count(),
-            );
-            if *left == 0 {
-                self.ending = Ending::Bailed;
-            }
+    fn observe(&self, event: &Event) {
+        if let (Event::FileFinished(file), Some(_)) = (event, self.bail) {
+            let tests = file.tests.iter().filter(|test| test.status == Status::Failed).count();
+            self.failures.fetch_add(file.failures.len() + tests, Ordering::SeqCst);
         }
+    }
+
+    fn ending(&self) -> Ending {
+        match self.bail {
+            _ if self.is_cancelled.load(Ordering::Relaxed) => Ending::Cancelled,
+            Some(limit) if self.failures.load(Ordering::SeqCst) >= limit => Ending::Bailed,
+            _ => Ending::Complete,
+        }
+    }
+}
+
+/// A worker's way to the run's events. A failure counts as it is sent, so no file can start between then and
+/// the moment that it is heard.
+#[derive(Clone)]
+pub struct Outbox<'t> {
+    tracker: &'t Tracker,
+    sender: Sender<Event>,
+}
+
+impl Outbox<'_> {
+    /// Returns whether anyone still listens.
+    pub fn send(&self, event: Event) -> bool {
+        self.tracker.observe(&event);
+        self.sender.send(event).is_ok()
     }
 }
 
@@ -64,7 +86,7 @@ impl Engine {
         tasks: &mut [Task],
         caller: &Caller,
         run: &Run,
-        tracker: &mut Tracker,
+        tracker: &Tracker,
         mut first: Vec<Event>,
         emit: &mut dyn FnMut(&[Event]),
         cancelled: &AtomicBool,
@@ -78,15 +100,18 @@ impl Engine {
         let mut unfinished = tasks.len();
         for tasks in tasks.chunk_by(|a, b| Arc::ptr_eq(&a.entry.stage, &b.entry.stage) || phase(a) == phase(b)) {
             let (_, workers, arguments) = phase(&tasks[0]);
-            let next = AtomicUsize::new(if tracker.ending == Ending::Complete { 0 } else { tasks.len() });
+            let next = AtomicUsize::new(0);
+            let take =
+                || tasks.get(next.fetch_add(1, Ordering::Relaxed)).filter(|_| tracker.ending() == Ending::Complete);
             let (abandoned, (sender, events)) = (AtomicBool::new(false), channel());
+            let sender = Outbox { tracker, sender };
             std::thread::scope(|scope| {
                 for slot in 1..=workers.min(tasks.len()) as u32 {
-                    let (sender, next, abandoned, arguments) = (sender.clone(), &next, &abandoned, &arguments);
+                    let (sender, take, abandoned, arguments) = (sender.clone(), &take, &abandoned, &arguments);
                     let work = move || {
                         let mut worker = self.idle_worker(arguments);
-                        while let Some(task) = tasks.get(next.fetch_add(1, Ordering::Relaxed)) {
-                            let _ = sender.send(Event::FileStarted { path: task.entry.file.path.clone() });
+                        while let Some(task) = take() {
+                            sender.send(Event::FileStarted { path: task.entry.file.path.clone() });
                             Attempt::new(self, task, caller, slot, abandoned, &sender).run(&mut worker);
                         }
                         self.pool.lock().extend(worker);
@@ -102,7 +127,6 @@ impl Engine {
                 loop {
                     match events.recv_timeout(Duration::from_millis(10)) {
                         Ok(event) => {
-                            tracker.observe(&event);
                             unfinished -= usize::from(matches!(event, Event::FileFinished(_)));
                             emit(&[event]);
                         }
@@ -110,10 +134,9 @@ impl Engine {
                         Err(RecvTimeoutError::Disconnected) => break,
                     }
                     if cancelled.load(Ordering::Relaxed) {
-                        tracker.ending = Ending::Cancelled;
+                        tracker.is_cancelled.store(true, Ordering::Relaxed);
                     }
-                    if tracker.ending != Ending::Complete {
-                        next.store(tasks.len(), Ordering::Relaxed);
+                    if tracker.ending() != Ending::Complete {
                         abandoned
                             .store(stopped_at.get_or_insert_with(Instant::now).elapsed() > GRACE, Ordering::Relaxed);
                     }
@@ -122,7 +145,7 @@ impl Engine {
         }
         emit(&first);
         // A run that was told to stop, but finished all the same, is as good as any.
-        if unfinished == 0 { Ending::Complete } else { tracker.ending }
+        if unfinished == 0 { Ending::Complete } else { tracker.ending() }
     }
 
     fn idle_worker(&self, arguments: &[String]) -> Option<Process> {
