@@ -24,6 +24,10 @@ page: number, level: Level,
  */
 evidence: boolean, updateSnapshots: boolean, fixtures: Fixtures, namePattern: string | null, 
 /**
+ * Whether the seed in `settings.sequence` was drawn for this run, so that what uses it rests on chance.
+ */
+isSeedDrawn: boolean, inspect: Inspect | null, 
+/**
  * Whether sessions send each step, with its page.
  */
 replays: boolean, 
@@ -146,9 +150,13 @@ probes: [string, number] | null,
 /**
  * Where its coverage is measured, how many counters it has.
  */
-counters: number | null, codeLength: number, };
+counters: number | null, 
+/**
+ * Whether the code ends with a source map, which counts the engine's own first line.
+ */
+isMapped: boolean, codeLength: number, };
 export type Lookup<M> = { "resolve": { from: M, importer: string | null, specifier: string, how: How, } } | { "packageMocks": { from: M, } } | { "mock": { from: M, specifier: string, } } | { "glob": { from: M, patterns: Array<string>, base: string | null, query: string, } } | { "build": { from: M, request: BuildRequest, } } | { "sheet": { from: M, id: string, } } | { "rules": { from: M, sheets: Array<string>, names: string, } };
-export type Message = { "kind": "load", module: number, } | { "kind": "recheck", module: number, } | { "kind": "find", lookup: Lookup<number>, } | { "kind": "locate", module: number, line: number, column: number, } | { "kind": "browse", order: JsonValue, } | { "kind": "mark", id: string, source: string, } | { "kind": "reading", aspect: Aspect, path: string, } | { "kind": "suite", about: SuiteMessage, } | { "kind": "layout" } & LayoutRequest | { "kind": "closeLayout", document: number, } | { "kind": "collected", units: Array<number>, } | { "kind": "unitStarted", unit: number, } | { "kind": "testStarted", key: string, title: string, } | { "kind": "testEnded", key: string, } | { "kind": "stepped" } & Step | { "kind": "deadline", ms: number | null, } | { "kind": "printed", key: string | null, output: Output, } | { "kind": "unitEnded" } & UnitReport | { "kind": "unitAbandoned", rerun: Rerun, } | { "kind": "database", call: DatabaseCall, } | { "kind": "databaseNews", news: DatabaseNews, } | { "kind": "fixture", call: FixtureCall, } | { "kind": "done", retire: boolean, } | { "kind": "helped", answer: Answer<JsonValue>, seen: Seen, } | { "kind": "code", module: number, };
+export type Message = { "kind": "load", module: number, } | { "kind": "recheck", module: number, } | { "kind": "find", lookup: Lookup<number>, } | { "kind": "locate", module: number, line: number, column: number, } | { "kind": "browse", order: JsonValue, } | { "kind": "mark", id: string, source: string, } | { "kind": "reading", aspect: Aspect, path: string, } | { "kind": "suite", about: SuiteMessage, } | { "kind": "layout" } & LayoutRequest | { "kind": "closeLayout", document: number, } | { "kind": "collected", units: Array<number>, } | { "kind": "unitStarted", unit: number, } | { "kind": "testStarted", key: string, title: string, } | { "kind": "testEnded", key: string, } | { "kind": "stepped" } & Step | { "kind": "inspectable", url: string | null, } | { "kind": "deadline", ms: number | null, } | { "kind": "printed", key: string | null, output: Output, } | { "kind": "unitEnded" } & UnitReport | { "kind": "unitAbandoned", rerun: Rerun, } | { "kind": "database", call: DatabaseCall, } | { "kind": "databaseNews", news: DatabaseNews, } | { "kind": "fixture", call: FixtureCall, } | { "kind": "done", retire: boolean, } | { "kind": "helped", answer: Answer<JsonValue>, seen: Seen, } | { "kind": "code", module: number, };
 export type Observed = { 
 /**
  * The modules that were evaluated.
@@ -162,6 +170,10 @@ exposed: Array<number>, lookups: Array<number>, seen: Seen,
  * Whether the real date was read, or a random number drawn.
  */
 volatile: boolean, 
+/**
+ * Whether it asked for the working folder, or named a file by its whole path.
+ */
+placed: boolean, 
 /**
  * Whether a test ran out of time.
  */
@@ -253,6 +265,10 @@ note: string | null,
  */
 reused: boolean, 
 /**
+ * Whether it has both failed and passed on the same inputs.
+ */
+flaky: boolean, 
+/**
  * What `--report` shows of it, as JSON, if the run asked for that.
  */
 evidence: string | null, 
@@ -322,6 +338,15 @@ pointer: string, message: string, hint: string | null, };
 export type Meaning = { "kind": "function", returns: Returns, givesNull: boolean, } | { "kind": "route", method: string, paths: Array<string>, rivals: Array<string>, stream: string | null, } | { "kind": "request", sent: JsonValue, } | { "kind": "reply", status: number, mediaType: string | null, body: JsonValue, };
 export type Returns = "promise" | "value" | "iterable" | "promised-iterable" | "unsubscribe";
 export type AppModules = { server: string | null, session: string | null, wrapper: string | null, contract: string | null, };
+export type Inspect = { 
+/**
+ * An address on loopback.
+ */
+host: string, port: number, 
+/**
+ * Whether the worker waits for a debugger, and then stops at the start of its first test file.
+ */
+waits: boolean, };
 export type FixtureCall = { "start": { scope: string, key: string | null, } } | { "variables": { [key in string]: string } } | { "request": { scope: string, method: string, url: string, headers: Array<[string, string]>, } } | { "response": { slot: number, response: HttpResponse, } };
 export type FixtureReply = { "slot": number } | { "recorded": HttpResponse } | { "miss": Failure };
 export type Fixtures = "off" | "record" | "replay";

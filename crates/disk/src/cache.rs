@@ -1,7 +1,7 @@
 //! The disposable cache. A damaged entry is a miss, and a write that fails is forgotten.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::pack::Pack;
-use crate::{Hash, hash_bytes, hash_of};
+use crate::{Checkout, Hash, hash_bytes, hash_of};
 
 const DAY: u64 = 24 * 3600;
 const BYTES_PER_SHELF: u64 = 1 << 30;
@@ -20,6 +20,7 @@ const BYTES_PER_SHELF: u64 = 1 << 30;
 #[derive(Clone)]
 pub struct Cache {
     folder: PathBuf,
+    checkout: Checkout,
     /// Stands for the build of greenroom, whose entries no other build reads.
     build: Hash,
     shelves: Arc<Mutex<Vec<(Shelf, Pack)>>>,
@@ -34,8 +35,13 @@ pub struct Shelf {
 }
 
 impl Cache {
-    pub fn new(folder: PathBuf, build: Hash) -> Self {
-        Self { folder, build, shelves: Arc::default() }
+    /// The cache of the project at `root`.
+    pub fn new(root: &Path, build: Hash) -> Self {
+        Self { folder: root.join(".greenroom/cache"), checkout: Checkout::around(root), build, shelves: Arc::default() }
+    }
+
+    pub fn checkout(&self) -> &Checkout {
+        &self.checkout
     }
 
     pub fn get<T: DeserializeOwned>(&self, shelf: Shelf, slot: Hash, key: Hash) -> Option<T> {
@@ -66,7 +72,7 @@ impl Cache {
     }
 
     /// The project's own folder is never made, or a server would bring back a project that was deleted.
-    pub fn make_folder(folder: &std::path::Path) -> std::io::Result<()> {
+    pub fn make_folder(folder: &Path) -> std::io::Result<()> {
         folder.ancestors().nth(2).map(fs::metadata).transpose()?;
         fs::create_dir_all(folder).and_then(|()| fs::write(folder.join(".gitignore"), "*\n"))
     }
@@ -106,7 +112,7 @@ mod tests {
     #[test]
     fn any_damage_is_a_miss_and_the_shelf_goes_on_working() {
         let root = tempfile::tempdir().unwrap();
-        let open = || Cache::new(root.path().join(".greenroom/cache"), 1);
+        let open = || Cache::new(root.path(), 1);
         open().put(SHELF, 2, 3, &"value");
         assert_eq!(open().get::<String>(SHELF, 2, 3).as_deref(), Some("value"));
         assert_eq!(open().get::<String>(SHELF, 2, 4), None);
@@ -127,7 +133,7 @@ mod tests {
     #[test]
     fn a_shelf_does_not_grow_with_the_number_of_writes() {
         let root = tempfile::tempdir().unwrap();
-        let cache = Cache::new(root.path().join(".greenroom/cache"), 1);
+        let cache = Cache::new(root.path(), 1);
         for round in 0..200 {
             cache.put_bytes(SHELF, round % 2, round, &[round as u8; 50_000]);
             cache.tidy();

@@ -2,11 +2,13 @@
 //! Never interprets a file, and never trusts a watcher: every answer comes from the file system.
 
 mod cache;
+mod checkout;
 mod observe;
 mod pack;
 mod stamp;
 
 pub use cache::{Cache, Shelf};
+pub use checkout::Checkout;
 pub use observe::{ABSENT, Disk, Fact, Watched};
 
 pub type Hash = u64;

@@ -160,8 +160,10 @@ impl<'a> Attempt<'a> {
             .map_or_else(|| launcher.spawn("worker.cjs", &self.caller.env, &site.project.node_arguments), Ok)?;
         worker.context = stamp;
         worker.reads.clear();
+        let file = launcher.modules.module(graph, &entry.file.path).handle;
+        worker.inspected = entry.stage.context.inspect.as_ref().map(|_| file);
         let job = Job {
-            file: launcher.modules.module(graph, &entry.file.path).handle,
+            file,
             path: entry.file.path.clone(),
             slot: self.slot,
             context,
@@ -199,6 +201,11 @@ impl<'a> Attempt<'a> {
                 Message::TestEnded { key } => _ = progress.running.remove(&key),
                 Message::Printed { key, output } => progress.printed.add(key, output),
                 Message::Stepped(step) => _ = self.events.send(Event::Stepped(step)),
+                Message::Inspectable { url } => {
+                    // Node has written the same to the worker's log, where it would pass for a test's output.
+                    worker.take_log();
+                    url.map(|url| self.events.send(Event::Inspectable(url)));
+                }
                 Message::Deadline { ms } => {
                     // Code that waits is timed out by its worker. This is for code that never lets go of it.
                     progress.limit_ms = ms.unwrap_or_default();
@@ -311,6 +318,7 @@ impl<'a> Attempt<'a> {
                     result.tests.extend(record.tests.iter().cloned());
                     result.failures.extend(record.failures.iter().cloned());
                     result.output.extend(record.output.iter().cloned());
+                    result.cost_ms += record.duration_ms;
                 }
                 Some(Outcome::Blocked(record)) => {
                     let effect = record.effects.last().map(ToString::to_string).unwrap_or_default();
@@ -329,7 +337,7 @@ impl<'a> Attempt<'a> {
             Outcome::Partial(_) => None,
         });
         let records: Vec<_> = kept.collect();
-        if !records.is_empty() && !self.task.entry.stage.context.replays {
+        if !records.is_empty() && self.task.entry.stage.keeps_results {
             self.engine.ledger.lock().add(self.task.entry.key, &records, now_ms() / 1000);
         }
     }

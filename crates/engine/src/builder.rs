@@ -49,7 +49,7 @@ impl Order<'_> {
     fn cached_or_new(&self, slot: Hash) -> Result<Built, Failure> {
         let Self { launcher, env, .. } = self;
         let public: Vec<_> = env.iter().filter(|(name, _)| name.starts_with("VITE_")).collect();
-        let key = hash_of((launcher.node.identity, self.tests, public));
+        let key = hash_of((launcher.node_identity, self.tests, public));
         let stored = launcher.cache.get::<Stored>(SHELF, slot, key);
         let stored = stored.filter(|stored| !stored.is_unobservable && stored.holds(launcher, env));
         let cached = stored.and_then(|stored| serde_json::from_str::<Built>(&stored.json).ok());

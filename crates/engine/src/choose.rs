@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use greenroom_disk::hash_of;
 use greenroom_impact::{Record, Staleness, Standing};
 use greenroom_modules::Pattern;
 use greenroom_protocol::{FileResult, Reuse, Run, Status, TestName, TestResult, UnitId};
@@ -42,9 +43,11 @@ impl Engine {
         run.only.iter().for_each(|name| asked.entry(&name.path).or_default().push(name));
         let task = |mut entry: Entry| {
             let names = asked.get(entry.file.path.as_str());
+            // A failure from another order would not follow from the seed that this run prints.
+            let reuses_failures = run.reuse == Reuse::All && !(entry.stage.order.tests && entry.stage.order.is_drawn);
             let passes_over = |standing: &mut Standing| match names {
                 Some(names) => !is_among(standing, names),
-                None => self.passes_over(standing, run, pattern),
+                None => self.passes_over(standing, run, pattern, reuses_failures),
             };
             let skipped = entry.standings.iter_mut().filter_map(|it| passes_over(it).then_some(it.unit));
             Task { skip: skipped.collect(), entry }
@@ -59,7 +62,13 @@ impl Engine {
     }
 
     /// Whether the unit need not or must not run. Its standing is left as it should be reported.
-    fn passes_over(&self, standing: &mut Standing, run: &Run, pattern: Option<&Pattern>) -> bool {
+    fn passes_over(
+        &self,
+        standing: &mut Standing,
+        run: &Run,
+        pattern: Option<&Pattern>,
+        reuses_failures: bool,
+    ) -> bool {
         let Some(record) = standing.record.clone() else { return false };
         let is_named =
             |test: &TestResult| pattern.is_none_or(|it| [" ", " > "].iter().any(|by| it.is_match(&test.full_name(by))));
@@ -82,7 +91,7 @@ impl Engine {
             return true;
         }
         let holds = match standing.staleness {
-            None => run.reuse == Reuse::All || !record.failed(),
+            None => reuses_failures || !record.failed(),
             Some(Staleness::Unobservable(_)) => run.on_save,
             Some(_) => false,
         };
@@ -92,6 +101,9 @@ impl Engine {
     /// Longest first keeps every worker busy to the end. Someone who is watching wants likely failures first,
     /// and after those whatever answers soonest.
     fn rank(&self, entry: &Entry, run: &Run) -> (bool, bool, i64) {
+        if entry.stage.order.files {
+            return (false, false, hash_of((entry.stage.order.seed, entry.key)) as i64);
+        }
         let mut ledger = self.ledger.lock();
         let history = ledger.history(entry.key);
         let latest = &history[..history.first().map_or(0, |record| record.units.len()).min(history.len())];

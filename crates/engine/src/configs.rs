@@ -1,6 +1,6 @@
 //! Evaluates configurations, caches each by what it read, and keeps the helpers that hold their plugins.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -131,7 +131,7 @@ impl Evaluator for Configs {
             return Ok(evaluation.clone());
         }
         let host = self.host(source);
-        let (slot, key) = (hash_of(source), launcher.node.identity);
+        let (slot, key) = (hash_of(source), launcher.node_identity);
         let stored = match launcher.cache.get::<Stored>(CONFIGS, slot, key).filter(holds) {
             Some(stored) => stored,
             None => {
@@ -146,8 +146,15 @@ impl Evaluator for Configs {
             serde_json::from_str(&stored.json).map_err(|error| Failure::new("InternalError", error.to_string()))?;
         // What plugins do is not in the data, so there all that went into making them counts.
         // Which absent paths Vite has tried by the time that it answers is a matter of timing.
-        let present: Vec<_> = stored.facts.iter().filter(|fact| fact.hash != greenroom_disk::ABSENT).collect();
-        let fingerprint = hash_of((&stored.json, evaluated.plugins.then_some((present, &stored.env))));
+        // The folders above the checkout are there wherever it is.
+        let checkout = launcher.cache.checkout();
+        let is_above =
+            |fact: &Fact| fact.aspect == Aspect::Kind && Path::new(checkout.folder()).starts_with(&fact.path);
+        let present = stored.facts.iter().filter(|fact| fact.hash != greenroom_disk::ABSENT && !is_above(fact));
+        let portable = |it: &Fact| (checkout.portable(&it.path.to_string_lossy()).into_owned(), it.aspect, it.hash);
+        let present: BTreeSet<_> = present.map(portable).collect();
+        let fingerprint =
+            hash_of((checkout.portable_text(&stored.json), evaluated.plugins.then_some((present, &stored.env))));
         let evaluation = Arc::new(Evaluation { evaluated, fingerprint });
         self.known.insert(source.clone(), (stored, evaluation.clone(), Arc::new(host)));
         Ok(evaluation)

@@ -104,6 +104,10 @@ impl Measuring {
         if map.is_empty() {
             notes.push("no file was counted; check which files the configuration includes".to_owned());
         }
+        if run.shard.is_some() {
+            notes.push("this is one shard's coverage, and `greenroom merge` checks the thresholds".to_owned());
+            is_partial = true;
+        }
         greenroom_coverage::conclude(Coverage { map: Some(map), settings, notes, is_partial })
     }
 

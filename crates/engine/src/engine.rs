@@ -36,12 +36,15 @@ pub struct Engine {
     pub suites: Suites,
     /// The app's behaviour, once a check has asked for it.
     pub model: Option<greenroom_behaviour::Model>,
+    /// For the current run, where nobody has chosen one.
+    pub seed: i64,
     configs: Configs,
 }
 
 impl Engine {
-    pub fn new(root: PathBuf, install: &Install, node: Node, records: bool) -> Self {
-        let cache = Cache::new(root.join(".greenroom/cache"), install.build);
+    pub fn new(root: PathBuf, install: &Install, node: Node, caller: &Caller, records: bool) -> Self {
+        let cache = Cache::new(&root, install.identity());
+        let node_identity = node.identity(caller, cache.checkout());
         let modules = Arc::new(Modules::new(Arc::new(Disk::default()), cache.clone(), records));
         let text = root.to_string_lossy().into_owned();
         let conditions = ["node", "module-sync", "node-addons"].map(str::to_owned).to_vec();
@@ -53,8 +56,16 @@ impl Engine {
         };
         let tools = modules.graph("tools".to_owned(), rules, None);
         let runtime = install.runtime.clone();
-        let launcher =
-            Arc::new(Launcher { root, runtime, node, cache: cache.clone(), modules, tools, saving: Mutex::default() });
+        let launcher = Arc::new(Launcher {
+            root,
+            runtime,
+            node,
+            node_identity,
+            cache: cache.clone(),
+            modules,
+            tools,
+            saving: Mutex::default(),
+        });
         Self {
             root: text,
             configs: Configs::new(launcher.clone()),
@@ -69,6 +80,7 @@ impl Engine {
             auto_run: AutoRun::default(),
             suites: Suites::default(),
             model: None,
+            seed: 0,
         }
     }
 

@@ -93,6 +93,8 @@ pub fn story(standing: &Standing) -> Vec<String> {
             if record.failed() { "failed," } else { "passed," },
             record.ran_because
         ));
+        let flaky = record.tests.iter().filter(|test| test.flaky);
+        lines.extend(flaky.map(|test| format!("flaky: {}", test.full_name(" › "))));
         let others = record.effects.iter().skip(usize::from(!standing.is_changed()));
         lines.extend(others.map(|effect| format!("{effect}, which greenroom cannot observe")));
         lines.extend(record.volatile.then(|| {

@@ -95,9 +95,13 @@ pub fn is_same_user(stream: &UnixStream) -> bool {
     rustix::net::sockopt::socket_peercred(stream).is_ok_and(|peer| peer.uid == rustix::process::geteuid())
 }
 
-/// Stands for an installed file without reading it.
-pub fn identity(path: &Path) -> Option<(u64, i64, i64)> {
-    path.metadata().ok().map(|metadata| (metadata.size(), metadata.mtime(), metadata.mtime_nsec()))
+/// Stands for an installed file without reading it. Archives may give every version of one the same time.
+pub fn identity(path: &Path) -> Option<(u64, u64, i64, i64)> {
+    path.metadata().ok().map(|it| (it.size(), it.ino(), it.ctime(), it.ctime_nsec()))
+}
+
+pub fn time_zone() -> Option<String> {
+    Some(Path::new("/etc/localtime").read_link().ok()?.to_string_lossy().into_owned())
 }
 
 /// An unnamed file to which a process appends its output.

@@ -13,6 +13,7 @@ use rustc_hash::FxHashSet;
 
 use crate::coverage::Measuring;
 use crate::engine::{Engine, now_ms};
+use crate::order::Order;
 use crate::process::MARK;
 use crate::site::Site;
 use crate::suites::{Script, subject_file};
@@ -27,6 +28,9 @@ pub struct Stage {
     pub measuring: Option<Arc<Measuring>>,
     /// Whether a result that rests on the date or on chance is too weak to reuse.
     is_strict: bool,
+    retry: Option<u32>,
+    pub order: Order,
+    pub keeps_results: bool,
     graphs: [Arc<Graph>; 4],
 }
 
@@ -48,6 +52,7 @@ impl Engine {
             graphs: &stage.graphs,
             env: &stage.context.env,
             ci: stage.is_strict,
+            retry: stage.retry,
             now: now_ms() / 1000,
         }
     }
@@ -88,7 +93,7 @@ impl Engine {
         };
         let named: FxHashSet<_> = run.only.iter().map(|name| (&name.project, &name.path)).collect();
         let measuring = self.measure(run)?;
-        let (disk, mut ledger) = (self.launcher.modules.disk(), self.ledger.lock());
+        let (disk, checkout) = (self.launcher.modules.disk(), self.launcher.cache.checkout());
         let mut found: Vec<_> = self
             .chosen_sites(&run.projects)?
             .into_iter()
@@ -111,7 +116,6 @@ impl Engine {
         let mut entries = Vec::new();
         for (site, files) in &found {
             let stage = Arc::new(Stage { measuring: measuring.clone(), ..self.stage(site.clone(), caller, run) });
-            let present = self.present(&stage);
             for file in
                 files.iter().filter(|file| (file.included || claimed.insert(&file.path)) && is_selected(&file.path))
             {
@@ -119,19 +123,29 @@ impl Engine {
                     continue;
                 }
                 let script = self.script(file, run.subject.as_ref(), view.clone().flatten());
-                let key = hash_of((&site.project.settings.name, &file.path, script.as_ref().and_then(Script::view)));
+                let view = script.as_ref().and_then(Script::view).map(|view| checkout.portable(view));
+                let key = hash_of((&site.project.settings.name, checkout.portable(&file.path), view));
                 // Results with counts are kept apart, so that neither kind of run costs the other its own.
                 let key = key ^ Hash::from(measuring.is_some());
                 let fingerprint =
                     hash_of((stage.fingerprint, &file.environment, &file.environment_options, file.function_tests));
-                let declared = script.as_ref().and_then(Script::suite).map(|suite| suite.units.as_slice());
-                let mut standings =
-                    if judge { ledger.standings(key, fingerprint, declared, &present) } else { Vec::new() };
-                script.iter().for_each(|script| standings.iter_mut().for_each(|standing| script.relocate(standing)));
+                let standings = Vec::new();
                 entries.push(Entry { stage: stage.clone(), file: file.clone(), script, key, fingerprint, standings });
             }
         }
+        if judge {
+            self.judge(&mut entries);
+        }
         Ok(entries)
+    }
+
+    pub fn judge(&self, entries: &mut [Entry]) {
+        let mut ledger = self.ledger.lock();
+        for Entry { stage, script, key, fingerprint, standings, .. } in entries {
+            let declared = script.as_ref().and_then(Script::suite).map(|suite| suite.units.as_slice());
+            *standings = ledger.standings(*key, *fingerprint, declared, &self.present(stage));
+            script.iter().for_each(|script| standings.iter_mut().for_each(|standing| script.relocate(standing)));
+        }
     }
 
     fn stage(&self, site: Arc<Site>, caller: &Caller, run: &Run) -> Stage {
@@ -144,13 +158,17 @@ impl Engine {
         if let Some(retry) = run.retry {
             settings.retry = retry.into();
         }
+        let order = Order::new(run.shuffle, &settings, self.seed);
+        order.apply(&mut settings.sequence);
         // Which file a setting names can change while the configuration does not.
         let names = project.setup_files.iter().chain(&project.serializers);
         let named: Vec<_> =
             names.map(|name| site.named(&self.launcher, &site.graphs[0], name).map(|it| it.key_hash).ok()).collect();
-        let provided = serde_json::to_string(&settings.provided).unwrap_or_default();
-        let flags = (caller.is_ci(), run.retry, run.level, run.fixtures);
-        let fingerprint = hash_of((project.fingerprint, self.launcher.node.identity, flags, provided, named));
+        // Tests are handed these as they are, so here a path in the configuration counts in full.
+        let provided = (&settings.provided, &settings.defines, &project.environment_options);
+        let provided = serde_json::to_string(&provided).unwrap_or_default();
+        let flags = (caller.is_ci(), run.level, run.fixtures);
+        let fingerprint = hash_of((project.fingerprint, self.launcher.node_identity, flags, provided, named));
         let context = Context {
             settings,
             env,
@@ -163,11 +181,23 @@ impl Engine {
             update_snapshots: run.update_snapshots,
             fixtures: run.fixtures,
             name_pattern: run.name_pattern.clone().or(project.name_pattern.clone()),
+            is_seed_drawn: order.is_drawn,
+            inspect: run.inspect.clone(),
             replays: run.replay.is_some(),
             sandbox: (run.on_save || run.replay == Some(Replay::Sandboxed)).then(|| self.auto_run.allow.clone()),
         };
         let graphs = [&site.graphs[0], &site.graphs[1], &site.page.graph, &self.launcher.tools].map(Arc::clone);
-        Stage { site, context, fingerprint, measuring: None, is_strict: caller.is_ci() || run.for_release, graphs }
+        Stage {
+            site,
+            context,
+            fingerprint,
+            measuring: None,
+            is_strict: caller.is_ci() || run.for_release,
+            retry: run.retry,
+            order,
+            keeps_results: !run.is_trial() && run.replay.is_none(),
+            graphs,
+        }
     }
 }
 
@@ -202,6 +232,7 @@ pub fn add_known(result: &mut FileResult, standing: &Standing) {
             result.tests.extend(tests.map(|test| TestResult { reused: true, ..test.clone() }));
             result.failures.extend(record.failures.iter().cloned());
             result.output.extend(record.output.iter().cloned());
+            result.cost_ms += record.duration_ms;
         }
         (_, staleness) => {
             let note = staleness.as_ref().map(ToString::to_string);

@@ -14,7 +14,7 @@ use greenroom_database::Sandbox;
 use greenroom_disk::{Cache, Hash, Shelf, Watched, hash_of};
 use greenroom_impact::{Input, Place, lookup_hash};
 use greenroom_modules::{Graph, Module, Modules, Version};
-use greenroom_protocol::{Answer, Command, Failure, Found, Frame, Handle, Lookup, Message};
+use greenroom_protocol::{Answer, Command, Failure, Found, Frame, Handle, Loaded, Lookup, Message};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -37,6 +37,7 @@ pub struct Launcher {
     pub root: PathBuf,
     pub runtime: PathBuf,
     pub node: Node,
+    pub node_identity: Hash,
     pub cache: Cache,
     pub modules: Arc<Modules>,
     /// The graph of what plain Node would load.
@@ -71,6 +72,8 @@ pub struct Process {
     /// Present from its first job that has a database.
     pub sandbox: Option<Sandbox>,
     pub browser: Browser,
+    /// Its test file, if a debugger may attach. It then has no time limit, and gets code with source maps.
+    pub inspected: Option<Handle>,
 }
 
 pub enum Silence {
@@ -114,6 +117,7 @@ impl Launcher {
             documents: Default::default(),
             sandbox: None,
             browser: Browser::new(env),
+            inspected: None,
         };
         Ok(process)
     }
@@ -139,7 +143,7 @@ impl Process {
             if cancelled.load(Ordering::Relaxed) {
                 return Err(Silence::Cancelled);
             }
-            if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+            if self.inspected.is_none() && deadline.is_some_and(|deadline| Instant::now() > deadline) {
                 return Err(Silence::TimedOut);
             }
             if !self.channel.is_readable(Duration::from_millis(20)) {
@@ -156,7 +160,10 @@ impl Process {
                 }
                 Message::Find { lookup } => self.find(&lookup).ok_or(Silence::Died)?,
                 Message::Locate { module, line, column } => {
-                    let frame = self.served.get(&module).and_then(|(_, version)| version.locate(line, column));
+                    let frame = self
+                        .served
+                        .get(&module)
+                        .and_then(|(_, version)| version.locate(self.line_in(version, line), column));
                     self.reply(&frame.map(|(frame, _)| frame), &[]);
                 }
                 Message::Browse { order } => {
@@ -189,20 +196,30 @@ impl Process {
         }
     }
 
-    fn code_key(&self, version: &Version) -> Hash {
-        hash_of((version.code().1, self.launcher.node.identity, &self.arguments))
+    /// Where code has a source map, V8 counts the engine's own first line too.
+    fn line_in(&self, version: &Version, line: u32) -> u32 {
+        line.saturating_sub(u32::from(self.inspected.is_some() && version.outline().is_some()))
+    }
+
+    /// V8's code holds the file's name, which stacks would go on showing after a move.
+    fn code_key(&self, module: &Module, version: &Version) -> Hash {
+        hash_of((&module.id, version.code().1, self.launcher.node_identity, &self.arguments))
     }
 
     fn load(&mut self, handle: Handle) -> Option<()> {
         let launcher = self.launcher.clone();
         let module = launcher.modules.get(handle)?;
         let version = launcher.modules.version(&module);
-        let (code, key) = (version.code().0, self.code_key(&version));
-        let cached = (!code.is_empty()).then(|| launcher.cache.get_bytes(CODE, version.slot(&module), key));
+        let mapped = self.inspected.and_then(|file| version.code_for_debugger(&module, file == handle));
+        let (code, key) = (mapped.as_deref().unwrap_or(version.code().0), self.code_key(&module, &version));
+        let cached =
+            (!code.is_empty() && mapped.is_none()).then(|| launcher.cache.get_bytes(CODE, version.slot(&module), key));
         if cached == Some(None) {
             self.uncached.push(handle);
         }
-        self.reply(&Answer::from(version.describe(&module)), &[code.as_bytes(), &cached.flatten().unwrap_or_default()]);
+        let (is_mapped, code_length) = (mapped.is_some(), code.len() as u32);
+        let loaded = version.describe(&module).map(|loaded| Loaded { is_mapped, code_length, ..loaded });
+        self.reply(&Answer::from(loaded), &[code.as_bytes(), &cached.flatten().unwrap_or_default()]);
         if Arc::ptr_eq(&module.graph, &launcher.tools) && !Path::new(&module.id).starts_with(&launcher.runtime) {
             self.resident.push((module.clone(), version.clone()));
         }
@@ -245,7 +262,7 @@ impl Process {
     pub fn locate(&self, frame: &mut Frame) -> Option<Place> {
         let (module, version) = self.served.get(&frame.file.strip_prefix('#')?.parse().ok()?)?;
         frame.file = module.path().to_owned();
-        let (found, anchor) = version.locate(frame.line, frame.column)?;
+        let (found, anchor) = version.locate(self.line_in(version, frame.line), frame.column)?;
         (frame.file, frame.line, frame.column) = (found.file, found.line, found.column);
         Some(Place::new(module, version.file_hash, anchor?))
     }
@@ -263,7 +280,7 @@ impl Process {
         let mut deadline = Some(Instant::now() + Duration::from_secs(30));
         while let Ok((Message::Code { module }, code)) = self.receive(&mut deadline, &AtomicBool::new(false)) {
             if let Some((module, version)) = self.served.get(&module) {
-                launcher.cache.put_bytes(CODE, version.slot(module), self.code_key(version), &code);
+                launcher.cache.put_bytes(CODE, version.slot(module), self.code_key(module, version), &code);
             }
         }
     }

@@ -66,6 +66,8 @@ impl Attempt<'_> {
             units,
             declaration,
             context: entry.fingerprint,
+            retry: self.engine.present(&entry.stage).retry,
+            made_in: self.engine.launcher.cache.checkout().folder().to_owned(),
             made_at: now_ms() / 1000,
             ran_because,
             ..Record::default()
@@ -101,7 +103,7 @@ impl Attempt<'_> {
         let accident = match () {
             () if is_condemned => Some("it took its worker down"),
             () if self.following.is_unchecked => Some("tsc could not check its mocks"),
-            () if observed.timed_out => Some("it timed out"),
+            () if observed.timed_out => Some(Record::TIMED_OUT),
             () if reads.iter().any(|(watched, hash)| disk.hash_afresh(watched) != *hash) => {
                 Some("a file changed while it read it")
             }
@@ -117,6 +119,7 @@ impl Attempt<'_> {
             output: printed.take(None),
             duration_ms: duration.as_secs_f64() * 1000.0,
             volatile: observed.volatile || database.is_volatile,
+            is_placed: observed.placed,
             effects: observed.seen.effects.clone(),
             accident: accident.map(str::to_owned),
             ..self.blank(unit)
@@ -146,6 +149,10 @@ impl Attempt<'_> {
         };
         record.basis = self.engine.ledger.lock().basis(trace, &self.engine.present(&entry.stage));
         if !observed.blocked {
+            // A run that updates snapshots turns red to green by design.
+            if entry.stage.keeps_results && !entry.stage.context.update_snapshots {
+                self.engine.ledger.lock().mark_flaky(entry.key, &mut record, &self.engine.present(&entry.stage));
+            }
             return Outcome::Ran(Arc::new(record));
         }
         record.tests =

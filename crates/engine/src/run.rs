@@ -7,7 +7,7 @@ use std::time::Instant;
 use greenroom_disk::{Hash, hash_of};
 use greenroom_impact::Standing;
 use greenroom_modules::Pattern;
-use greenroom_protocol::{Caller, Ending, Event, Failure, Fixtures, Reuse, Run, RunEnd, RunStart, Status};
+use greenroom_protocol::{Caller, Ending, Event, Failure, Fixtures, Reuse, Run, RunEnd, RunStart};
 
 use crate::engine::{Engine, now_ms};
 use crate::schedule::Tracker;
@@ -26,17 +26,28 @@ impl Engine {
         let pattern = run.name_pattern.as_ref().map(|pattern| Pattern::new(pattern, "")).transpose();
         let pattern = pattern.map_err(|failure| failure.hint("escape its special characters with a backslash"))?;
         self.refresh(caller, run.on_save)?;
+        // Jest's seeds have 32 bits.
+        self.seed = (hash_of((started_at_ms, std::process::id())) >> 33) as i64;
         let sites: Vec<_> = self.parent.iter().cloned().chain(self.chosen_sites(&run.projects)?).collect();
         let set_up = self.setup.up(&self.launcher, &sites, &caller.env, self.watchers > 0, audience.cancelled);
         if set_up == Ok(true) {
             self.launcher.modules.refresh();
         }
-        let reuses = run.reuse != Reuse::None && !run.update_snapshots && run.fixtures != Fixtures::Record;
+        let reuses =
+            run.reuse != Reuse::None && !run.update_snapshots && run.fixtures != Fixtures::Record && !run.is_trial();
         if !reuses {
             self.warm(caller, run, &sites);
         }
-        let entries = if set_up.is_ok() { self.entries(caller, run, reuses)? } else { Vec::new() };
+        let mut entries =
+            if set_up.is_ok() || run.shard.is_some() { self.entries(caller, run, false)? } else { Vec::new() };
+        let is_empty = entries.is_empty();
+        let split = run.shard.map(|shard| self.split(&mut entries, shard, caller, run)).transpose()?;
+        entries.retain(|_| set_up.is_ok());
+        if reuses {
+            self.judge(&mut entries);
+        }
         let measuring = entries.first().map_or_else(|| self.measure(run), |entry| Ok(entry.stage.measuring.clone()))?;
+        let seed = entries.iter().map(|entry| entry.stage.order).find(|order| order.is_shown).map(|order| order.seed);
         let (mut tasks, known) = self.choose(entries, run, pattern.as_ref());
 
         // Editors write swap files and builds write logs. A watcher hears of them, but they are no news.
@@ -51,6 +62,8 @@ impl Engine {
             files,
             is_whole: run.is_whole(),
             started_at_ms,
+            seed,
+            split,
         })];
         events.extend(tasks.iter().map(|task| Event::FileQueued(Arc::new(task.queued()))));
         match set_up {
@@ -58,7 +71,7 @@ impl Engine {
                 message: format!("global set-up failed: {}", failure.message),
                 ..failure
             })),
-            Ok(_) if files == 0 && !sites.iter().any(|site| site.project.settings.pass_with_no_tests) => {
+            Ok(_) if is_empty && !sites.iter().any(|site| site.project.settings.pass_with_no_tests) => {
                 events.push(Event::RunFailed(no_files(run)))
             }
             Ok(_) => {}
@@ -66,9 +79,11 @@ impl Engine {
         let is_void = events.iter().any(|event| matches!(event, Event::RunFailed(_)));
         events.extend(known.iter().map(|entry| Event::FileFinished(Arc::new(entry.known()))));
         let tracker = Tracker::new(run.bail.or(sites.first().and_then(|site| site.project.bail)));
-        let (mut has_run_a_test, mut has_failed) = (false, false);
+        // A name may match only in another shard, so `merge` looks at that.
+        let (mut has_run_a_test, mut has_failed) = (run.shard.is_some(), false);
         let mut emit = |events: &[Event]| {
-            has_run_a_test |= events.iter().any(|event| matches!(event, Event::FileFinished(file) if file.failed() || file.tests.iter().any(|it| it.status != Status::Skipped)));
+            has_run_a_test |=
+                events.iter().any(|event| matches!(event, Event::FileFinished(file) if file.has_verdicts()));
             has_failed |= events.iter().any(|event| matches!(event, Event::FileFinished(file) if file.failed()));
             (audience.emit)(events);
         };
@@ -78,8 +93,7 @@ impl Engine {
         if let Some(pattern) =
             run.name_pattern.as_ref().filter(|_| files > 0 && !has_run_a_test && ending == Ending::Complete)
         {
-            let failure = Failure::new("UsageError", format!("no test's name matches /{pattern}/"));
-            events.push(Event::RunFailed(failure.hint("to run a child of a test, name the top-level test")));
+            events.push(Event::RunFailed(Failure::no_test_named(pattern)));
         }
         if self.watchers == 0
             && let Err(failure) = self.setup.down()

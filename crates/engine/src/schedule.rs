@@ -65,6 +65,9 @@ impl Outbox<'_> {
 
 impl Engine {
     fn worker_count(&self, run: &Run, site: &Site) -> usize {
+        if run.inspect.is_some() {
+            return 1;
+        }
         let configured = site.project.workers.or(self.parent.as_ref().and_then(|parent| parent.project.workers));
         run.workers.or(configured).unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
     }
@@ -100,6 +103,10 @@ impl Engine {
         let mut unfinished = tasks.len();
         for tasks in tasks.chunk_by(|a, b| Arc::ptr_eq(&a.entry.stage, &b.entry.stage) || phase(a) == phase(b)) {
             let (_, workers, arguments) = phase(&tasks[0]);
+            if run.inspect.is_some() {
+                // One worker at a time can have the debugger's port.
+                self.pool.lock().retain(|worker| worker.arguments == arguments);
+            }
             let next = AtomicUsize::new(0);
             let take =
                 || tasks.get(next.fetch_add(1, Ordering::Relaxed)).filter(|_| tracker.ending() == Ending::Complete);

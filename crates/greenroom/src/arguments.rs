@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use greenroom_protocol::{CoverageFlags, Failure, Fixtures, Level, Reuse, Run, Subject};
+use greenroom_protocol::{CoverageFlags, Failure, Fixtures, Level, Reuse, Run, Shard, Subject};
 use greenroom_report::Format;
 
 /// A test engine for TypeScript web apps. It runs Vitest and Jest suites as they are.
@@ -59,6 +59,8 @@ pub enum Command {
     Book(crate::book::Options),
     /// Stop the project server, or the book
     Stop { what: Option<crate::book::Stoppable> },
+    /// Make one report from those of a run's shards
+    Merge(crate::merge::Merge),
     /// Be the project server, which other commands start when they need it
     #[command(hide = true)]
     Serve { root: PathBuf },
@@ -146,6 +148,14 @@ pub struct Test {
     /// Try a failing test this many more times
     #[arg(long, value_name = "N")]
     retry: Option<u32>,
+    /// Run only the Ith of N parts of the test files
+    #[arg(long, value_name = "I/N", conflicts_with = "watch")]
+    shard: Option<Shard>,
+    /// Write how long each file takes to .greenroom/durations.json, by which shards are balanced
+    #[arg(long, conflicts_with_all = ["shard", "watch", "filters", "name_pattern", "projects", "suite"])]
+    pub record_durations: bool,
+    #[command(flatten)]
+    pub trials: crate::trials::Trials,
     /// Open every app as a production build by the project's own Vite
     #[arg(long)]
     compiled: bool,
@@ -202,6 +212,9 @@ impl Test {
             workers: self.workers.map(usize::from),
             bail: self.bail,
             retry: self.retry,
+            shard: self.shard,
+            shuffle: self.trials.shuffle(),
+            inspect: self.trials.inspect(),
             subject: self.suite.clone().map(|file| Subject::Suite { file, module: self.filters.first().cloned() }),
             coverage: CoverageFlags {
                 enabled: (self.coverage || self.no_coverage).then_some(self.coverage),

@@ -4,8 +4,10 @@ mod arguments;
 mod book;
 mod check;
 mod dev;
+mod merge;
 mod output;
 mod smoke;
+mod trials;
 mod vite;
 mod watch;
 
@@ -51,8 +53,10 @@ fn dispatch(command: Command, folder: PathBuf, root: PathBuf) -> Result<ExitCode
     };
     let mut out = BufWriter::new(std::io::stdout());
     match command {
-        Command::Test(test) => {
+        Command::Test(mut test) => {
             test.check()?;
+            // A test that is paused would keep the project server from every other client.
+            test.common.no_server |= test.trials.inspect().is_some();
             let (client, caller) = connect(&test.common)?;
             return if test.watch { watch::watch(client, &caller, &test, &root) } else { run(client, caller, &test) };
         }
@@ -82,6 +86,7 @@ fn dispatch(command: Command, folder: PathBuf, root: PathBuf) -> Result<ExitCode
             let (client, caller) = connect(&options.common)?;
             return smoke::smoke(client, caller, &options, &root);
         }
+        Command::Merge(options) => return merge::merge(&options, &root),
         Command::Book(options) => {
             let (client, caller) = connect(&options.common)?;
             book::book(client, caller, &options, &root)?;

@@ -5,8 +5,10 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use greenroom_engine::{Client, Install};
-use greenroom_protocol::{Failure, Request, Response, Run, Subject};
-use greenroom_report::{Circumstances, Format, Reporter, Style, Tally, coverage_reporter, evidence_reporter, reporter};
+use greenroom_protocol::{Event, Failure, Request, Response, Run, Subject};
+use greenroom_report::{
+    Circumstances, Format, Reporter, Style, Tally, coverage_reporter, durations_reporter, evidence_reporter, reporter,
+};
 
 use crate::arguments::Test;
 
@@ -16,6 +18,10 @@ pub fn report(client: &mut Client, request: Request, test: &Test) -> Result<Opti
     client.request(&request, |response| {
         let Response::Event(event) = response else { return };
         tally.observe(&event);
+        if let Event::Inspectable(url) = &event {
+            // Editors look for Node's own words.
+            eprintln!("Debugger listening on {url}");
+        }
         match reporters.get_or_insert_with(|| open(test)) {
             Ok(reporters) => {
                 for error in reporters.iter_mut().filter_map(|reporter| reporter.observe(&event).err()) {
@@ -25,10 +31,14 @@ pub fn report(client: &mut Client, request: Request, test: &Test) -> Result<Opti
             Err(error) => outcome = Err(io::Error::other(error.to_string())),
         }
     })?;
+    conclude(outcome).map(|()| reporters.map(|_| tally.is_green()))
+}
+
+pub fn conclude(outcome: io::Result<()>) -> Result<(), Failure> {
     match outcome {
         // Whoever closed the pipe has read all that they want.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(unwritable(&error)),
-        _ => Ok(reporters.map(|_| tally.is_green())),
+        _ => Ok(()),
     }
 }
 
@@ -37,14 +47,21 @@ pub fn unwritable(error: &io::Error) -> Failure {
 }
 
 fn open(test: &Test) -> io::Result<Vec<Box<dyn Reporter>>> {
-    let terminal = Style { colour: console::colors_enabled(), interactive: io::stdout().is_terminal() };
     let mut reporters: Vec<_> = test.report.iter().map(|path| evidence(path, &test.run())).collect::<Result<_, _>>()?;
-    if let Some(path) = &test.output_file {
-        reporters.push(reporter(test.reporter, Style::default(), Box::new(create(path)?)));
+    reporters.extend(test.record_durations.then(durations_reporter));
+    reporters.extend(printers(test.reporter, test.output_file.as_deref())?);
+    Ok(reporters)
+}
+
+/// What `--reporter` and `--outputFile` ask for.
+pub fn printers(format: Format, file: Option<&Path>) -> io::Result<Vec<Box<dyn Reporter>>> {
+    let terminal = Style { colour: console::colors_enabled(), interactive: io::stdout().is_terminal() };
+    let mut reporters = Vec::new();
+    if let Some(path) = file {
+        reporters.push(reporter(format, Style::default(), Box::new(create(path)?)));
     }
-    let shown = if test.output_file.is_some() { Format::Tree } else { test.reporter };
-    reporters.push(coverage_reporter(shown));
-    reporters.push(reporter(shown, terminal, Box::new(io::stdout())));
+    let shown = if file.is_some() { Format::Tree } else { format };
+    reporters.extend([coverage_reporter(shown), reporter(shown, terminal, Box::new(io::stdout()))]);
     Ok(reporters)
 }
 

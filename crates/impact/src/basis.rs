@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use greenroom_disk::{Cache, Hash, hash_of};
+use greenroom_disk::{Cache, Checkout, Hash, hash_of};
 use greenroom_modules::{Module, Version};
 use greenroom_protocol::{Grounds, Handle, Seen};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::input::{Input, Inputs, ModuleKey, Observer, Present, Witnessed, key};
+use crate::input::{Input, Inputs, ModuleKey, Observer, Present, Witnessed};
 use crate::reach::{Parts, Ran, reach};
 use crate::shared::Shared;
 
@@ -40,6 +40,17 @@ pub struct Basis {
     env_names: Option<Hash>,
 }
 
+impl Basis {
+    pub(crate) fn has_dead_end(&self) -> bool {
+        self.inputs.iter().any(Witnessed::is_dead_end)
+    }
+
+    /// The hash of each print and group, with whether it is a group.
+    pub(crate) fn code(&self) -> impl Iterator<Item = (Hash, bool)> {
+        self.uses.iter().map(|(hash, _)| (*hash, false)).chain(self.groups.iter().map(|hash| (*hash, true)))
+    }
+}
+
 /// One version of a module: enough to tell later which of its parts have changed.
 #[derive(Serialize, Deserialize)]
 struct Print {
@@ -67,6 +78,7 @@ pub(crate) struct Bases {
     prints: Shared<Print, Drift>,
     groups: Shared<Group, Option<String>>,
     observer: Observer,
+    checkout: Checkout,
 }
 
 /// Stands for which environment variables there are.
@@ -77,7 +89,12 @@ pub fn names_hash(env: &BTreeMap<String, String>) -> Hash {
 
 impl Bases {
     pub fn new(cache: &Cache) -> Self {
-        Self { prints: Shared::new(cache.clone()), groups: Shared::new(cache.clone()), observer: Observer::default() }
+        Self {
+            prints: Shared::new(cache.clone()),
+            groups: Shared::new(cache.clone()),
+            observer: Observer::default(),
+            checkout: cache.checkout().clone(),
+        }
     }
 
     pub fn trim(&mut self, before_epoch: u64) {
@@ -103,14 +120,14 @@ impl Bases {
         let groups = [whole, trace.resident.iter().collect()].into_iter().filter(|group| !group.is_empty());
         let mut groups: Vec<_> = groups.map(|group| self.group(&group, present.now)).collect();
         for Inputs { hash, list } in trace.shared.iter().map(Arc::as_ref) {
-            self.groups.put(*hash, present.now, || list.iter().cloned().map(Witnessed::new).collect());
+            self.groups.put(*hash, present.now, || list.clone());
             groups.push(*hash);
         }
         Basis {
             uses,
             missed: reach.missed.into_iter().collect(),
             groups,
-            inputs: trace.inputs.into_iter().map(Witnessed::new).collect(),
+            inputs: trace.inputs.into_iter().map(|it| Witnessed::new(it, &self.checkout)).collect(),
             env: trace.seen.env.iter().map(|name| (name.clone(), hash_of(present.env.get(name)))).collect(),
             env_names: trace.seen.env_names.then(|| names_hash(present.env)),
         }
@@ -125,7 +142,8 @@ impl Bases {
                 .flat_map(|it| &it.parts)
                 .map(|it| (it.key, it.hash, it.name.clone()))
                 .collect();
-            Print { module: key(module), version: version.hash, links: version.links_hash, parts }
+            let module = (module.graph.name.clone(), self.checkout.portable(&module.id).into_owned());
+            Print { module, version: version.hash, links: version.links_hash, parts }
         });
         hash
     }
@@ -136,7 +154,10 @@ impl Bases {
             modules.iter().fold(0, |sum: Hash, (module, version)| sum.wrapping_add(module.key_hash ^ version.hash));
         let hash = hash_of(("group", hash));
         self.groups.put(hash, now, || {
-            modules.iter().map(|(module, version)| Witnessed::new((Input::of_module(module), version.hash))).collect()
+            modules
+                .iter()
+                .map(|(module, version)| Witnessed::new((Input::of_module(module), version.hash), &self.checkout))
+                .collect()
         });
         hash
     }
@@ -183,11 +204,20 @@ impl Bases {
         self.observer.first_change(&basis.inputs, present)
     }
 
+    /// The modules that a print or a group stands for.
+    pub fn modules(&mut self, hash: Hash, is_group: bool) -> Vec<ModuleKey> {
+        if !is_group {
+            return self.prints.get(hash).map(|print| print.module.clone()).into_iter().collect();
+        }
+        let module = |it: &Witnessed| if let Input::Module(key) = &it.input { Some(key.clone()) } else { None };
+        self.groups.get(hash).iter().flat_map(|group| group.iter()).filter_map(module).collect()
+    }
+
     /// Each path that the result rests on, with the names of the parts of it that were reached, if it has any.
     fn uses(&mut self, basis: &Basis, is_wanted: impl Fn(&str) -> bool) -> BTreeMap<String, BTreeSet<String>> {
         let mut uses: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
         for (print, parts) in basis.uses.iter().filter_map(|(hash, parts)| Some((self.prints.get(*hash)?, parts))) {
-            if let Some(path) = print.module.1.split('?').next().filter(|path| is_wanted(path)) {
+            if let Some(path) = self.checkout.local(&print.module.1).split('?').next().filter(|path| is_wanted(path)) {
                 let reached = print.parts.iter().zip(0..).filter(|(_, part)| parts.contains(*part));
                 let names = reached.map(|((.., name), _)| name).filter(|name| name.starts_with('`'));
                 uses.entry(path.to_owned()).or_default().extend(names.cloned());
@@ -195,8 +225,8 @@ impl Bases {
         }
         let groups: Vec<_> = basis.groups.iter().filter_map(|hash| self.groups.get(*hash)).collect();
         let wholes = groups.iter().flat_map(|group| group.iter()).chain(&basis.inputs);
-        for path in wholes.filter_map(|it| it.input.path()).filter(|path| is_wanted(path)) {
-            uses.entry(path.to_owned()).or_default();
+        for path in wholes.filter_map(|it| Some(self.checkout.local(it.input.path()?))).filter(|path| is_wanted(path)) {
+            uses.entry(path.into_owned()).or_default();
         }
         uses
     }

@@ -1,16 +1,17 @@
 //! The things that a result can rest on as a whole.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use greenroom_disk::{Hash, hash_of};
+use greenroom_disk::{Checkout, Hash, hash_of};
 use greenroom_modules::{Graph, Module, Modules};
 use greenroom_protocol::{Aspect, Failure, Lookup};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-/// A module's graph, by name, and its id.
+/// A module's graph, by name, and its id. In a basis it is portable, as is every path.
 pub type ModuleKey = (String, String);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -22,13 +23,15 @@ pub enum Input {
 }
 
 /// Inputs that many results rest on together, such as all that tsc read. They are stored and checked once.
+#[derive(Default)]
 pub struct Inputs {
     pub hash: Hash,
-    pub(crate) list: Vec<(Input, Hash)>,
+    pub(crate) list: Vec<Witnessed>,
 }
 
 impl Inputs {
-    pub fn new(list: Vec<(Input, Hash)>) -> Self {
+    pub fn new(list: Vec<(Input, Hash)>, checkout: &Checkout) -> Self {
+        let list: Vec<_> = list.into_iter().map(|it| Witnessed::new(it, checkout)).collect();
         Self { hash: hash_of(("inputs", &list)), list }
     }
 }
@@ -41,17 +44,23 @@ pub struct Present<'p> {
     /// The environment that tests would see.
     pub env: &'p BTreeMap<String, String>,
     pub ci: bool,
+    /// What `--retry` says.
+    pub retry: Option<u32>,
     /// Seconds since the Unix epoch.
     pub now: u64,
 }
 
 impl Present<'_> {
     pub fn module(&self, (graph, id): &ModuleKey) -> Option<Arc<Module>> {
-        Some(self.modules.module(self.graphs.iter().find(|known| known.name == *graph)?, id))
+        Some(
+            self.modules
+                .module(self.graphs.iter().find(|known| known.name == *graph)?, &self.modules.checkout().local(id)),
+        )
     }
 
-    pub fn relative<'t>(&self, path: &'t str) -> &'t str {
-        path.strip_prefix(self.root).and_then(|rest| rest.strip_prefix('/')).unwrap_or(path)
+    pub fn relative(&self, path: &str) -> String {
+        let path = self.modules.checkout().local(path);
+        path.strip_prefix(self.root).and_then(|rest| rest.strip_prefix('/')).unwrap_or(&path).to_owned()
     }
 }
 
@@ -60,7 +69,8 @@ pub fn key(module: &Module) -> ModuleKey {
 }
 
 pub fn lookup_hash(answer: &Result<Vec<(String, Arc<Module>)>, Failure>) -> Hash {
-    hash_of(answer.iter().flatten().map(|(key, module)| (key, &module.id)).collect::<Vec<_>>())
+    let matches = answer.iter().flatten().map(|(key, module)| ((*key != module.id).then_some(key), module.id_hash));
+    hash_of(matches.collect::<Vec<_>>())
 }
 
 impl Input {
@@ -75,9 +85,26 @@ impl Input {
         Self::Lookup(lookup.with((graph, if is_general { String::new() } else { id })))
     }
 
+    fn with_paths(mut self, convert: impl Fn(&str) -> Cow<str>) -> Self {
+        let paths: Vec<&mut String> = match &mut self {
+            Self::Path(_, path) | Self::Module((_, path)) => vec![path],
+            Self::Lookup(Lookup::Resolve { from, importer, .. }) => importer.iter_mut().chain([&mut from.1]).collect(),
+            Self::Lookup(Lookup::Sheet { from, id }) => vec![&mut from.1, id],
+            Self::Lookup(Lookup::Rules { from, sheets, .. }) => sheets.iter_mut().chain([&mut from.1]).collect(),
+            Self::Lookup(
+                Lookup::PackageMocks { from }
+                | Lookup::Mock { from, .. }
+                | Lookup::Glob { from, .. }
+                | Lookup::Build { from, .. },
+            ) => vec![&mut from.1],
+        };
+        paths.into_iter().for_each(|path| *path = convert(path).into_owned());
+        self
+    }
+
     fn observe(&self, present: &Present) -> Option<Hash> {
         let modules = present.modules;
-        Some(match self {
+        Some(match &self.clone().with_paths(|path| modules.checkout().local(path)) {
             Self::Path(aspect, path) => modules.disk().hash(&modules.disk().watch(*aspect, Path::new(path))),
             Self::Module(key) => modules.version(&*present.module(key)?).hash,
             Self::Lookup(lookup) => lookup_hash(&modules.look_up(&lookup.with(present.module(lookup.from())?))),
@@ -114,7 +141,7 @@ impl Input {
 }
 
 /// An input as it was when a result was made.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct Witnessed {
     /// A hash of the input itself.
     key: Hash,
@@ -123,8 +150,15 @@ pub(crate) struct Witnessed {
 }
 
 impl Witnessed {
-    pub fn new((input, hash): (Input, Hash)) -> Self {
+    pub fn new((input, hash): (Input, Hash), checkout: &Checkout) -> Self {
+        let input = input.with_paths(|path| checkout.portable(path));
         Self { key: hash_of(&input), input, hash }
+    }
+
+    /// Whether the project's own code asked for a module that is not there.
+    pub fn is_dead_end(&self) -> bool {
+        let Input::Lookup(Lookup::Resolve { from, .. }) = &self.input else { return false };
+        !from.1.contains("/node_modules/") && self.hash == lookup_hash(&Ok(Vec::new()))
     }
 }
 

@@ -7,17 +7,21 @@ use greenroom_protocol::{Grounds, UnitId};
 use rustc_hash::FxHashMap;
 
 use crate::basis::Bases;
+use crate::flaky::Disagreement;
+use crate::moves::Moves;
 use crate::{Basis, Present, Record, Staleness, Trace};
 
 const WEEK: u64 = 7 * 24 * 3600;
 const HOUR: u64 = 3600;
 /// Enough for a few branches and an edit that is undone, while the history stays a fixed multiple of the suite.
 const RECORDS_PER_UNIT: usize = 8;
+const FLAKY: &str = "it is flaky, having both failed and passed on the same inputs";
 const RESULTS: Shelf = Shelf { name: "results", days: 8 };
 
 pub struct Ledger {
     cache: Cache,
     bases: Bases,
+    moves: Moves,
     /// Newest first, by a hash of the file's project and path.
     files: FxHashMap<Hash, Vec<Arc<Record>>>,
 }
@@ -39,7 +43,7 @@ impl Standing {
 
 impl Ledger {
     pub fn new(cache: Cache) -> Self {
-        Self { bases: Bases::new(&cache), cache, files: FxHashMap::default() }
+        Self { bases: Bases::new(&cache), moves: Moves::default(), cache, files: FxHashMap::default() }
     }
 
     pub fn history(&mut self, file: Hash) -> &[Arc<Record>] {
@@ -64,11 +68,14 @@ impl Ledger {
             if earlier.is_some_and(|standing| !standing.is_changed()) {
                 continue;
             }
-            let change = (record.context != context).then(|| "the configuration, Node or a flag changed".to_owned());
+            let is_flaky = record.is_flaky();
+            let is_alike = record.context == context && (record.retry == present.retry || is_flaky);
+            let change = (!is_alike).then(|| "the configuration, Node or a flag changed".to_owned());
             let is_edited = record.declaration != declarations.get(&record.unit).copied();
             let change = change.or_else(|| is_edited.then(|| "its case was edited".to_owned()));
-            let change =
-                change.or_else(|| self.bases.change(&record.basis, present)).or_else(|| expiry(record, present));
+            let change = change.or_else(|| self.change(record, present));
+            // A flaky result runs again anyway, and must keep its mark until then.
+            let change = change.or_else(|| expiry(record, present).filter(|_| !is_flaky));
             if change.is_some() && earlier.is_some() {
                 continue;
             }
@@ -76,7 +83,8 @@ impl Ledger {
             if change.is_none() {
                 units.get_or_insert_with(|| record.units.clone());
             }
-            let staleness = change.map(Staleness::Changed).or(record.accident.clone().map(Staleness::Accident));
+            let accident = is_flaky.then(|| FLAKY.to_owned()).or(record.accident.clone());
+            let staleness = change.map(Staleness::Changed).or(accident.map(Staleness::Accident));
             let staleness = staleness.or(record.effects.first().cloned().map(Staleness::Unobservable));
             by_unit.insert(record.unit, Standing { unit: record.unit, record: Some(record), staleness });
         }
@@ -89,6 +97,23 @@ impl Ledger {
         units.into_iter().map(|unit| by_unit.remove(&unit).unwrap_or_else(|| unknown(unit))).collect()
     }
 
+    fn change(&mut self, record: &Record, present: &Present) -> Option<String> {
+        self.bases.change(&record.basis, present).or_else(|| self.moves.change(record, &mut self.bases, present))
+    }
+
+    /// Marks where a new record disagrees with an earlier one whose inputs are all as they were.
+    pub fn mark_flaky(&mut self, file: Hash, record: &mut Record, present: &Present) {
+        let identity = |it: &Record| (it.unit, it.context, it.declaration);
+        let alike = self.history(file).iter().filter(|old| identity(old) == identity(record));
+        for old in alike.cloned().collect::<Vec<_>>() {
+            if let Some(disagreement) = Disagreement::between(&old, record)
+                && self.change(&old, present).is_none()
+            {
+                disagreement.mark(record);
+            }
+        }
+    }
+
     pub fn basis(&mut self, trace: Trace, present: &Present) -> Basis {
         self.bases.basis(trace, present)
     }
@@ -99,7 +124,8 @@ impl Ledger {
         let mut counts: FxHashMap<UnitId, usize> = FxHashMap::default();
         let is_kept = |old: &&Arc<Record>| {
             let is_repeated = fresh.get(&old.unit).is_some_and(|new| {
-                (new.context, new.declaration) == (old.context, old.declaration) && new.basis == old.basis
+                (new.context, new.declaration, new.retry) == (old.context, old.declaration, old.retry)
+                    && new.basis == old.basis
             });
             let count = counts.entry(old.unit).or_insert(usize::from(fresh.contains_key(&old.unit)));
             *count += usize::from(!is_repeated);

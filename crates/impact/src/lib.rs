@@ -1,8 +1,10 @@
 //! What each result rests on, and whether it still holds. Never runs a test, and when in doubt says no.
 
 mod basis;
+mod flaky;
 mod input;
 mod ledger;
+mod moves;
 mod reach;
 mod record;
 mod shared;

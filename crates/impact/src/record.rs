@@ -24,9 +24,17 @@ pub struct Record {
     pub context: Hash,
     /// For a case of a suite, stands for what the case says.
     pub declaration: Option<Hash>,
+    /// What `--retry` said. It is apart from the context since a test is flaky however often it is tried.
+    pub retry: Option<u32>,
     pub basis: Basis,
     /// In a run that measures coverage, what it ran of each module that counts.
     pub counts: Vec<ModuleCounts>,
+    /// The folder of the checkout in which it ran.
+    pub made_in: String,
+    /// Whether it asked for the working folder, or named a file by its whole path.
+    pub is_placed: bool,
+    /// Whether another run on the same inputs ended otherwise, even if only outside its tests.
+    pub has_wavered: bool,
     /// Seconds since the Unix epoch.
     pub made_at: u64,
     pub duration_ms: f64,
@@ -67,7 +75,7 @@ impl Place {
 pub enum Staleness {
     /// Something that it rests on has changed, or it is too old.
     Changed(String),
-    /// Nothing is known to have changed, but it crashed or timed out.
+    /// Nothing is known to have changed, but it crashed, timed out or is flaky.
     Accident(String),
     /// Nothing is known to have changed, but it does what cannot be observed.
     Unobservable(Effect),
@@ -84,6 +92,12 @@ impl std::fmt::Display for Staleness {
 }
 
 impl Record {
+    pub const TIMED_OUT: &str = "it timed out";
+
+    pub fn is_flaky(&self) -> bool {
+        self.has_wavered || self.tests.iter().any(|test| test.flaky)
+    }
+
     pub fn failed(&self) -> bool {
         !self.failures.is_empty() || self.tests.iter().any(|test| test.status == Status::Failed)
     }

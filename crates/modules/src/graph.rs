@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use greenroom_disk::{Cache, Disk, Hash};
+use greenroom_disk::{Cache, Checkout, Disk, Hash};
 use greenroom_protocol::{Dialect, Failure, Handle, How};
 use oxc_resolver::ResolveError;
 use parking_lot::{Mutex, RwLock};
@@ -73,6 +73,10 @@ impl Modules {
         &self.witness.disk
     }
 
+    pub fn checkout(&self) -> &Checkout {
+        self.cache.checkout()
+    }
+
     pub fn graph(&self, name: String, rules: Rules, plugins: Option<Arc<dyn Plugins>>) -> Arc<Graph> {
         let resolvers = Resolvers::new(&self.resolver, &rules);
         let graph =
@@ -106,7 +110,7 @@ impl Modules {
             return module;
         }
         let mut all = self.all.write();
-        let module = Arc::new(Module::new(all.len() as Handle, graph.clone(), id.to_owned(), self.disk()));
+        let module = Arc::new(Module::new(all.len() as Handle, graph.clone(), id.to_owned(), self));
         handles.insert(id.to_owned(), module.handle);
         all.push(module.clone());
         module

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use greenroom_disk::{Disk, Fact, Hash, Shelf, Watched, hash_bytes, hash_of};
+use greenroom_disk::{Fact, Hash, Shelf, Watched, hash_bytes, hash_of};
 use greenroom_protocol::{Aspect, Failure, Format, Frame, Handle, Loaded};
 use parking_lot::Mutex;
 
@@ -23,7 +23,9 @@ pub struct Module {
     pub graph: Arc<Graph>,
     /// An absolute path with its query, `node:name`, `greenroom:name`, or a plugin's own id.
     pub id: String,
-    /// Stands for the graph's name and the id.
+    /// Stands for the id, wherever the project is checked out.
+    pub id_hash: Hash,
+    /// The same, with the graph's name.
     pub key_hash: Hash,
     file: Option<Arc<Watched>>,
     /// The latest version, and the epoch in which it was last known to hold.
@@ -55,9 +57,10 @@ struct Build {
 }
 
 impl Module {
-    pub(crate) fn new(handle: Handle, graph: Arc<Graph>, id: String, disk: &Disk) -> Self {
+    pub(crate) fn new(handle: Handle, graph: Arc<Graph>, id: String, modules: &Modules) -> Self {
+        let (disk, id_hash) = (modules.disk(), hash_of(modules.checkout().portable(&id)));
         let file = id.starts_with('/').then(|| disk.watch(Aspect::Content, Path::new(split_query(&id).0)));
-        Self { handle, key_hash: hash_of((&graph.name, &id)), graph, id, file, current: Mutex::default() }
+        Self { handle, id_hash, key_hash: hash_of((&graph.name, id_hash)), graph, id, file, current: Mutex::default() }
     }
 
     pub fn path(&self) -> &str {
@@ -92,6 +95,18 @@ impl Version {
         self.build.as_ref().map_or(("", 0), |build| (&build.compiled.code, build.code_hash))
     }
 
+    /// The code without greenroom's own line.
+    pub fn body(&self) -> &str {
+        self.build.as_ref().map_or("", |build| build.compiled.body())
+    }
+
+    /// The project's own code as a debugger needs it: with a source map and, if `stops`, a first place to stop at.
+    pub fn code_for_debugger(&self, module: &Module, stops: bool) -> Option<String> {
+        self.outline()?;
+        let source = std::fs::read(module.path()).unwrap_or_default();
+        Some(self.locator()?.mapped_code(&greenroom_disk::text(&source), stops))
+    }
+
     pub fn failure(&self) -> Option<&Failure> {
         self.build.as_ref().err()
     }
@@ -108,6 +123,7 @@ impl Version {
             node_interop: input.node_interop,
             probes: input.probes.clone().zip(compiled.outline.as_ref().map(|outline| outline.parts.len() as u32)),
             counters: compiled.counters.as_ref().map(|counters| counters.total() as u32),
+            is_mapped: false,
             code_length: compiled.code.len() as u32,
         })
     }
@@ -196,11 +212,15 @@ impl Modules {
         let requests = build.iter().flat_map(|build| &build.compiled.requests);
         let targets: Vec<_> =
             requests.map(|(specifier, how)| self.resolve(&module.graph, &module.id, specifier, *how).ok()).collect();
-        let ids: Vec<_> = targets.iter().map(|target| target.as_ref().map(|it| &it.id)).collect();
+        let ids: Vec<_> = targets.iter().map(|target| target.as_ref().map(|it| it.id_hash)).collect();
         let links_hash = hash_of((ids, build.as_ref().is_ok_and(|build| build.compiled.format == Format::Module)));
         let own = match &build {
             Ok(_) if module.is_native() => file_hash,
-            Ok(build) => hash_of((build.code_hash, build.input.node_interop)),
+            // It names its own path, but only to the page that it styles.
+            Ok(build) if build.input.source.starts_with(crate::sheets::STYLE) => {
+                hash_of(self.checkout().portable_text(&build.compiled.code))
+            }
+            Ok(build) => hash_of((build.code_hash, build.input.node_interop, build.input.external)),
             Err(failure) => hash_of((file_hash, &failure.message)),
         };
         let links = targets.iter().map(|target| target.as_ref().map(|it| it.handle)).collect();
@@ -311,7 +331,7 @@ impl Modules {
             input.source.extend(["\n;", imports]);
         }
         if has_probes {
-            input.probes = Some(format!("__gr_h{:x}", hash_of((id, rules.page)) >> 16));
+            input.probes = Some(format!("__gr_h{:x}", hash_of((module.id_hash, rules.page)) >> 16));
         }
         Ok(input)
     }

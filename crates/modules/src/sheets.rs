@@ -13,6 +13,8 @@ use crate::{Graph, Module, Modules, Plugins, selection};
 /// Starts the query of the module that holds a stylesheet's text.
 const TEXT: &str = "?greenroom-sheet";
 const EXPORT: &str = "export default ";
+/// Starts the module that a page imports for a stylesheet.
+pub(crate) const STYLE: &str = "__gr.page.style";
 const DIGEST_LIMIT: usize = 100_000;
 const POSTCSS_FORMATS: &str = "js cjs mjs ts cts mts json yaml yml";
 
@@ -61,11 +63,7 @@ impl Modules {
             true => self.build_sheet(module, &id, source, facts)?.exports,
             false => String::new(),
         };
-        Ok(format!(
-            "__gr.page.style({});\n{}",
-            quote(&id),
-            if exports.is_empty() { "export default \"\";" } else { &exports }
-        ))
+        Ok(format!("{STYLE}({});\n{}", quote(&id), if exports.is_empty() { "export default \"\";" } else { &exports }))
     }
 
     fn build_sheet(

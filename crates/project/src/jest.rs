@@ -14,7 +14,7 @@ use crate::{Project, defaults};
 /// Settings for reporting, watching and caching, and those that greenroom's one module system makes moot.
 const HARMLESS: &str = "cache cacheDirectory ci dependencyExtractor detectLeaks detectOpenHandles \
     errorOnDeprecated expand extensionsToTreatAsEsm forceExit id logHeapUsage name noStackTrace \
-    notify notifyMode openHandlesTimeout preset prettierPath reporters sandboxInjectedGlobals showSeed silent \
+    notify notifyMode openHandlesTimeout preset prettierPath reporters sandboxInjectedGlobals silent \
     slowTestThreshold testFailureExitCode testLocationInResults testResultsProcessor testSequencer unmockedModulePathPatterns verbose \
     waitForUnhandledRejections watch watchAll watchPathIgnorePatterns watchPlugins watchman workerIdleMemoryLimit \
     workerThreads";
@@ -96,7 +96,7 @@ fn settings(jest: &mut Options, root: &str) -> Result<Settings, Failure> {
         test_timeout: timeout,
         hook_timeout: timeout,
         max_concurrency: jest.get("maxConcurrency")?.unwrap_or(defaults.max_concurrency),
-        sequence: json!({ "hooks": "list", "shuffle": jest.flag("randomize", false)? }),
+        sequence: json!({ "hooks": "list", "shuffle": { "tests": jest.flag("randomize", false)? }, "seed": jest.value("seed"), "showSeed": jest.flag("showSeed", false)? }),
         clear_mocks: jest.flag("clearMocks", false)?,
         reset_mocks: jest.flag("resetMocks", false)?,
         restore_mocks: jest.flag("restoreMocks", false)?,

@@ -87,10 +87,14 @@ pub fn find_root(start: &Path) -> PathBuf {
 impl Workspace {
     /// Cheap enough to call for every command, as long as the evaluator remembers its answers.
     pub fn load(root: &Path, config: Option<&Path>, evaluator: &mut dyn Evaluator) -> Result<Self, Failure> {
-        let mut own_options = Options::new("", Value::Null);
+        let (mut own_options, mut own_text) = (Options::new("", Value::Null), String::new());
         if let Some(file) = config_file(root, "greenroom.config") {
             let evaluation = evaluator.evaluate(&source(ConfigKind::Greenroom, root, Some(&file)))?;
             own_options = Options::new(&file.to_string_lossy(), evaluation.evaluated.config.clone());
+            // As it is written, its paths start at the root, and so stay the same when the project moves.
+            let settings = evaluation.evaluated.config.as_object().into_iter().flatten();
+            own_text =
+                settings.filter(|(name, _)| *name != "autoRun").map(|(name, it)| format!("{name}{it}")).collect();
         }
         let own = Own::read(root, own_options)?;
         let main = match config {
@@ -136,7 +140,7 @@ impl Workspace {
             project.settings.skip_idle = own.skip_idle;
             project.settings.app = own.app.clone();
             project.database = own.database.clone();
-            project.fingerprint = hash_of((project.fingerprint, own.skip_idle, &own.app, &own.database));
+            project.fingerprint = hash_of((project.fingerprint, &own_text));
         }
         Ok(Self { projects, parent, auto_run: own.auto_run })
     }

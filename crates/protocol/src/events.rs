@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Coverage, Failure, FileResult, Step};
+use crate::{Coverage, Failure, FileResult, Split, Step};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Event {
@@ -18,6 +18,8 @@ pub enum Event {
     /// Some of a file's tests have their results, and more are to come.
     TestsFinished(Arc<FileResult>),
     Stepped(Step),
+    /// A worker can be reached by a debugger, at this address.
+    Inspectable(String),
     FileFinished(Arc<FileResult>),
     /// A failure that belongs to no file, such as a global set-up that threw or finding no test. The run is red.
     RunFailed(Failure),
@@ -26,7 +28,7 @@ pub enum Event {
     RunFinished(RunEnd),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RunStart {
     /// The project's folder, as an absolute path.
     pub root: String,
@@ -36,6 +38,9 @@ pub struct RunStart {
     pub is_whole: bool,
     /// Milliseconds since the Unix epoch.
     pub started_at_ms: u64,
+    /// What the order follows from, if anything is shuffled.
+    pub seed: Option<i64>,
+    pub split: Option<Split>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -12,6 +12,7 @@ mod live;
 mod requests;
 mod results;
 mod settings;
+mod shards;
 mod suites;
 mod worker;
 
@@ -26,5 +27,6 @@ pub use live::*;
 pub use requests::*;
 pub use results::*;
 pub use settings::*;
+pub use shards::*;
 pub use suites::*;
 pub use worker::*;

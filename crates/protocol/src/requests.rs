@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{CoverageFlags, Dossier, Event, Failure, FileResult, Replay, Subject, TestName};
+use crate::{CoverageFlags, Dossier, Event, Failure, FileResult, Replay, Shard, Subject, TestName};
 
 /// Who is asking. The engine takes nothing from its own environment.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -65,12 +65,35 @@ pub struct Run {
     pub workers: Option<usize>,
     pub bail: Option<u32>,
     pub retry: Option<u32>,
+    pub shard: Option<Shard>,
+    pub shuffle: Shuffle,
+    pub inspect: Option<Inspect>,
     pub level: Level,
     pub fixtures: crate::Fixtures,
     pub subject: Option<Subject>,
     /// Whether results must carry what `--report` shows.
     pub evidence: bool,
     pub coverage: CoverageFlags,
+}
+
+/// What the flags say of the order of tests. Where they are silent, the configuration decides.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Shuffle {
+    pub tests: Option<bool>,
+    pub files: Option<bool>,
+    pub seed: Option<i64>,
+    /// Whether the seed is printed even if nothing is shuffled.
+    pub shows_seed: bool,
+}
+
+/// Where a debugger can reach the worker.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Inspect {
+    /// An address on loopback.
+    pub host: String,
+    pub port: u16,
+    /// Whether the worker waits for a debugger, and then stops at the start of its first test file.
+    pub waits: bool,
 }
 
 /// What the apps that tests open are made of, and so what a pass is evidence of.
@@ -91,13 +114,21 @@ impl Run {
         self.name_pattern.is_none()
             && self.coverage.enabled.is_none()
             && self.replay.is_none()
+            && !self.is_trial()
+            && self.retry.is_none()
             && self.subject.is_none()
             && self.level == Level::Source
             && self.fixtures == crate::Fixtures::Off
     }
 
+    /// Whether it runs tests in a way of its own, so that it reuses no result and leaves none behind.
+    pub fn is_trial(&self) -> bool {
+        let Shuffle { tests, files, seed, .. } = self.shuffle;
+        self.inspect.is_some() || tests.or(files).is_some() || seed.is_some()
+    }
+
     pub fn is_whole(&self) -> bool {
-        self.filters.is_empty() && self.projects.is_empty() && self.only.is_empty()
+        self.shard.is_none() && self.filters.is_empty() && self.projects.is_empty() && self.only.is_empty()
     }
 }
 

@@ -53,6 +53,11 @@ impl Failure {
         self.frames.is_empty() && matches!(self.name.as_str(), "Session" | "Database")
     }
 
+    pub fn no_test_named(pattern: &str) -> Self {
+        let failure = Self::new("UsageError", format!("no test's name matches /{pattern}/"));
+        failure.hint("to run a child of a test, name the top-level test")
+    }
+
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
     }
@@ -95,6 +100,8 @@ pub struct TestResult {
     pub note: Option<String>,
     /// Whether this is an earlier result that still holds.
     pub reused: bool,
+    /// Whether it has both failed and passed on the same inputs.
+    pub flaky: bool,
     /// What `--report` shows of it, as JSON, if the run asked for that.
     pub evidence: Option<String>,
     /// The last statements that it sent to the database, which the engine has heard and the worker has not.
@@ -118,6 +125,7 @@ impl TestResult {
             inputs: None,
             note: None,
             reused: false,
+            flaky: false,
             evidence: None,
             statements: Vec::new(),
             requests: Vec::new(),
@@ -155,11 +163,18 @@ pub struct FileResult {
     pub output: Vec<Output>,
     pub snapshots: SnapshotCounts,
     pub duration_ms: f64,
+    /// How long its units took when they ran, whether in this run or an earlier one.
+    pub cost_ms: f64,
     /// Why the file may have tests that are not listed: it has not run in its present form.
     pub stale: Option<String>,
 }
 
 impl FileResult {
+    /// Whether a name pattern left it anything to report.
+    pub fn has_verdicts(&self) -> bool {
+        self.failed() || self.tests.iter().any(|test| test.status != Status::Skipped)
+    }
+
     pub fn failed(&self) -> bool {
         !self.failures.is_empty() || self.tests.iter().any(|test| test.status == Status::Failed)
     }

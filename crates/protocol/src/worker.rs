@@ -68,6 +68,9 @@ pub struct Context {
     pub update_snapshots: bool,
     pub fixtures: Fixtures,
     pub name_pattern: Option<String>,
+    /// Whether the seed in `settings.sequence` was drawn for this run, so that what uses it rests on chance.
+    pub is_seed_drawn: bool,
+    pub inspect: Option<crate::Inspect>,
     /// Whether sessions send each step, with its page.
     pub replays: bool,
     /// In a run that a save started: the only hosts that tests may reach.
@@ -158,6 +161,10 @@ pub enum Message {
         key: String,
     },
     Stepped(crate::Step),
+    /// The inspector listens at this address. Sent again, with none, once a debugger that was awaited has come.
+    Inspectable {
+        url: Option<String>,
+    },
     /// Code starts that may take this long; null for no limit.
     Deadline {
         ms: Option<f64>,
@@ -245,6 +252,8 @@ pub struct Loaded {
     pub probes: Option<(String, u32)>,
     /// Where its coverage is measured, how many counters it has.
     pub counters: Option<u32>,
+    /// Whether the code ends with a source map, which counts the engine's own first line.
+    pub is_mapped: bool,
     pub code_length: u32,
 }
 
@@ -353,6 +362,8 @@ pub struct Observed {
     pub seen: Seen,
     /// Whether the real date was read, or a random number drawn.
     pub volatile: bool,
+    /// Whether it asked for the working folder, or named a file by its whole path.
+    pub placed: bool,
     /// Whether a test ran out of time.
     pub timed_out: bool,
     /// Whether the sandbox refused one of its effects.

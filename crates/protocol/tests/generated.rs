@@ -17,7 +17,7 @@ fn typescript_types_are_fresh() {
         Change, ElementState, Finding, LayoutAnswer, LayoutRequest, Metric, NotModelled, Question, Reach, Rect,
         ScrollAlignment, Sheet,
         Scripted, SuiteMessage, Claim, Part, Verdict, Mistake, Meaning, Returns,
-        AppModules,
+        AppModules, Inspect,
         FixtureCall, FixtureReply, Fixtures, HttpResponse,
         Clock, DatabaseAccess, DatabaseCall, DatabaseNews, DatabaseReply, HttpCall, Rerun, Rows, Traffic, Level,
         BuildEntry, BuildRequest, Built, BuiltSheet, Step, Capture

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crate::failure::{description, primary_frame};
 use crate::human::write_short;
-use crate::problems::problems;
+use crate::problems::{flaky, problems};
 use crate::run::{Run, relative};
 use crate::text::Ink;
 
@@ -25,6 +25,10 @@ pub(crate) fn write(run: &Run, ink: Ink, out: &mut impl Write) -> io::Result<()>
             };
             writeln!(out, "::error {place}title={}::{}", property(&problem.name), data(&description(failure)))?;
         }
+    }
+    for (file, name) in flaky(run) {
+        let (file, title) = (property(relative(&file.path, base)), property(&name));
+        writeln!(out, "::warning file={file},title={title}::Flaky: it has both failed and passed on the same inputs")?;
     }
 
     let mut log = Vec::new();

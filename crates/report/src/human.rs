@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use greenroom_protocol::{FileResult, Status};
 
-use crate::problems::{write_other_output, write_problems};
+use crate::problems::{flaky, write_other_output, write_problems};
 use crate::run::{Run, label};
 use crate::summary::write_summary;
 use crate::tally::file_status;
@@ -35,6 +35,7 @@ pub(crate) fn write_full(run: &Run, ink: Ink, out: &mut impl Write) -> io::Resul
 pub(crate) fn write_short(run: &Run, ink: Ink, out: &mut impl Write) -> io::Result<()> {
     write_problems(run, ink, out)?;
     write_other_output(run, ink, out)?;
+    write_flaky(run, ink, out)?;
     write_stale(run, ink, out)?;
     write_coverage(run, ink, out)?;
     write_summary(run, ink, out)
@@ -63,6 +64,14 @@ pub(crate) fn write_after_dots(run: &Run, ink: Ink, out: &mut impl Write) -> io:
 
 fn write_coverage(run: &Run, ink: Ink, out: &mut impl Write) -> io::Result<()> {
     run.coverage.iter().try_for_each(|it| write!(out, "{}", greenroom_coverage::for_terminal(it, ink.colour)))
+}
+
+fn write_flaky(run: &Run, ink: Ink, out: &mut impl Write) -> io::Result<()> {
+    if run.tally.flaky == 0 {
+        return Ok(());
+    }
+    flaky(run).try_for_each(|(_, name)| writeln!(out, "{} {name}", ink.paint("FLAKY").yellow().bold()))?;
+    writeln!(out)
 }
 
 fn write_stale(run: &Run, ink: Ink, out: &mut impl Write) -> io::Result<()> {

@@ -6,6 +6,7 @@ use greenroom_protocol::{CoverageMap, CoverageSettings, Failure, FileResult, Sta
 use serde::{Serialize, Serializer};
 
 use crate::failure::{stack, stacks};
+use crate::merge::Part;
 use crate::run::Run;
 
 #[derive(Serialize)]
@@ -33,6 +34,10 @@ struct Report<'a> {
     /// What `greenroom merge` is to do with the maps.
     #[serde(skip_serializing_if = "Option::is_none")]
     coverage_settings: Option<&'a CoverageSettings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seed: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shard: Option<Part>,
 }
 
 #[derive(Serialize)]
@@ -67,6 +72,8 @@ struct Assertion<'a> {
     #[serde(serialize_with = "messages")]
     failure_messages: &'a [Failure],
     reused: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    flaky: bool,
 }
 
 pub(crate) fn write(run: &Run, out: &mut impl Write) -> io::Result<()> {
@@ -89,6 +96,8 @@ pub(crate) fn write(run: &Run, out: &mut impl Write) -> io::Result<()> {
         test_results: run.files.iter().map(|result| file(result, run.started_at_ms)).collect(),
         coverage_map: run.coverage.as_ref().and_then(|coverage| coverage.map.as_ref()),
         coverage_settings: run.coverage.as_ref().map(|coverage| &coverage.settings),
+        seed: run.seed,
+        shard: Part::of(run),
     };
     serde_json::to_writer(&mut *out, &report)?;
     writeln!(out)
@@ -124,6 +133,7 @@ fn assertions<S: Serializer>(tests: &&[TestResult], serializer: S) -> Result<S::
             duration: test.duration_ms,
             failure_messages: &test.failures,
             reused: test.reused,
+            flaky: test.flaky,
         })?;
     }
     sequence.end()

@@ -54,6 +54,9 @@ fn case(test: &TestResult, file: &str) -> TestCase {
     };
     let mut case = TestCase::new(&*one_line(&test.full_name(" > ")), status);
     case.set_classname(file).set_time(time(test.duration_ms)).set_assertions(test.assertions as usize);
+    if test.flaky {
+        case.add_property(("flaky", "true"));
+    }
     case.system_out = printed(&test.output, Stream::Stdout);
     case.system_err = printed(&test.output, Stream::Stderr);
     case

@@ -3,6 +3,7 @@
 
 mod check;
 mod coverage;
+mod durations;
 mod evidence;
 mod excerpt;
 mod failure;
@@ -10,6 +11,7 @@ mod github;
 mod human;
 mod json;
 mod junit;
+mod merge;
 mod problems;
 mod progress;
 mod run;
@@ -26,9 +28,11 @@ use greenroom_protocol::Event;
 
 pub use crate::check::CheckReport;
 pub use crate::coverage::coverage_reporter;
+pub use crate::durations::durations_reporter;
 pub use crate::evidence::{Circumstances, evidence_reporter};
 pub use crate::excerpt::source_of;
 pub use crate::failure::{description, primary_frame, render_failure};
+pub use crate::merge::merge;
 pub use crate::status::{Entry, Light, entries, render_verdict, write_status};
 pub use crate::tally::Tally;
 

@@ -40,6 +40,12 @@ pub(crate) fn problems(run: &Run) -> Vec<Problem<'_>> {
     problems
 }
 
+/// The name of each test that has both failed and passed on the same inputs.
+pub(crate) fn flaky(run: &Run) -> impl Iterator<Item = (&FileResult, String)> {
+    let tests = run.files.iter().flat_map(|file| file.tests.iter().map(move |test| (&**file, test)));
+    tests.filter(|(_, test)| test.flaky).map(|(file, test)| (file, test_label(run, file, test)))
+}
+
 fn is_explained_by_child(parent: &TestResult, later: &[TestResult]) -> bool {
     let is_inside = |test: &&TestResult| test.ancestors.get(parent.ancestors.len()) == Some(&parent.title);
     parent.failures.is_empty() && later.iter().take_while(is_inside).any(|test| test.status == Status::Failed)

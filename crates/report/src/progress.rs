@@ -35,7 +35,11 @@ impl Progress {
                     self.running.remove(position);
                 }
             }
-            Event::RunFailed(_) | Event::FileQueued(_) | Event::TestsFinished(_) | Event::Stepped(_) => {}
+            Event::RunFailed(_)
+            | Event::FileQueued(_)
+            | Event::TestsFinished(_)
+            | Event::Stepped(_)
+            | Event::Inspectable(_) => {}
             Event::Covered(_) | Event::RunFinished(_) => self.bar = None,
         }
         let Some(bar) = &self.bar else { return };

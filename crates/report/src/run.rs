@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use greenroom_protocol::{Coverage, Event, Failure, FileResult};
+use greenroom_protocol::{Coverage, Event, Failure, FileResult, Split};
 
 use crate::Tally;
 use crate::text::one_line;
@@ -13,6 +13,8 @@ pub(crate) struct Run {
     pub root: PathBuf,
     pub started_at_ms: u64,
     pub duration_ms: f64,
+    pub seed: Option<i64>,
+    pub split: Option<Split>,
     /// Sorted once the run has finished.
     pub files: Vec<Arc<FileResult>>,
     /// Failures that belong to no file.
@@ -28,8 +30,13 @@ impl Run {
             Event::RunStarted(start) => {
                 self.root = PathBuf::from(&start.root);
                 self.started_at_ms = start.started_at_ms;
+                (self.seed, self.split) = (start.seed, start.split.clone());
             }
-            Event::FileQueued(_) | Event::FileStarted { .. } | Event::TestsFinished(_) | Event::Stepped(_) => {}
+            Event::FileQueued(_)
+            | Event::FileStarted { .. }
+            | Event::TestsFinished(_)
+            | Event::Stepped(_)
+            | Event::Inspectable(_) => {}
             Event::FileFinished(file) => self.files.push(Arc::clone(file)),
             Event::RunFailed(failure) => self.failures.push(failure.clone()),
             Event::Covered(coverage) => self.coverage = Some(coverage.clone()),

@@ -32,6 +32,8 @@ pub struct Entry<'a> {
     pub name: &'a str,
     pub ancestor_titles: &'a [String],
     pub status: Light,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub flaky: bool,
     /// Absent where the entry stands for its file.
     #[serde(skip)]
     pub result: Option<&'a TestResult>,
@@ -120,6 +122,7 @@ pub fn entries<'a>(result: &'a FileResult, root: &Path, is_running: bool) -> Vec
             name: file,
             ancestor_titles: &[],
             status: light(status),
+            flaky: false,
             result: None,
         });
     }
@@ -136,6 +139,7 @@ pub fn entries<'a>(result: &'a FileResult, root: &Path, is_running: bool) -> Vec
             name: &test.title,
             ancestor_titles: &test.ancestors,
             status: light(test.status),
+            flaky: test.flaky,
             result: Some(test),
         });
     }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use greenroom_protocol::{Ending, Status};
+use greenroom_protocol::{Ending, Split, Status};
 
 use crate::run::Run;
 use crate::tally::{Counts, Tally};
@@ -29,6 +29,14 @@ pub(crate) fn write_summary(run: &Run, ink: Ink, out: &mut impl Write) -> io::Re
     if tally.errors > 0 {
         row("Errors", &ink.paint(format!("{} outside any test", tally.errors)).red().to_string(), ink, out)?;
     }
+    if let Some(Split { shard, files, timed, .. }) = run.split {
+        let basis = match timed {
+            0 => "split by size, since --record-durations has timed none".to_owned(),
+            _ => format!("{timed} of them with recorded durations"),
+        };
+        row("Shard", &format!("{shard} of {}, {basis}", plural(files.into(), "file")), ink, out)?;
+    }
+    row("Seed", &run.seed.map(|seed| format!("{seed} (repeat with --seed={seed})")).unwrap_or_default(), ink, out)?;
     match tally.ending {
         Some(Ending::Bailed) => row("Stopped", "by --bail, before every test had run", ink, out)?,
         Some(Ending::Cancelled) => row("Stopped", "cancelled before every test had run", ink, out)?,
@@ -40,6 +48,9 @@ pub(crate) fn write_summary(run: &Run, ink: Ink, out: &mut impl Write) -> io::Re
 pub(crate) fn write_counts(tally: &Tally, ink: Ink, out: &mut impl Write) -> io::Result<()> {
     row("Files", &by_status(&tally.files, ink), ink, out)?;
     let mut tests = by_status(&tally.tests, ink);
+    if tally.flaky > 0 {
+        tests += &ink.paint(format!(" ({} flaky)", tally.flaky)).yellow().to_string();
+    }
     if tally.reused > 0 {
         tests += &ink.paint(format!(" ({} reused)", tally.reused)).dim().to_string();
     }

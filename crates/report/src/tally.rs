@@ -35,6 +35,7 @@ pub struct Tally {
     pub(crate) files: Counts,
     pub(crate) tests: Counts,
     pub(crate) reused: u64,
+    pub(crate) flaky: u64,
     pub(crate) assertions: u64,
     pub(crate) laws: u64,
     pub(crate) inputs: u64,
@@ -68,6 +69,7 @@ impl Tally {
         for test in &file.tests {
             self.tests.add(test.status);
             self.reused += u64::from(test.reused);
+            self.flaky += u64::from(test.flaky);
             self.assertions += u64::from(test.assertions);
             self.laws += u64::from(test.inputs.is_some());
             self.inputs += u64::from(test.inputs.unwrap_or(0));

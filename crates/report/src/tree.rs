@@ -16,7 +16,7 @@ const SLOW_MS: f64 = 100.0;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Detail {
     EveryTest,
-    /// Only failed and stale tests, so a green file takes one line.
+    /// Only failed, flaky and stale tests, so a green file takes one line.
     NeedsAttention,
 }
 
@@ -34,7 +34,7 @@ pub(crate) fn write_file(
     // A suite has no result of its own, so its title is written when the first test inside it is.
     let mut open: Vec<&str> = Vec::new();
     for test in &file.tests {
-        if detail == Detail::NeedsAttention && !matches!(test.status, Status::Failed | Status::Stale) {
+        if detail == Detail::NeedsAttention && !test.flaky && !matches!(test.status, Status::Failed | Status::Stale) {
             continue;
         }
         let shared = open.iter().zip(&test.ancestors).take_while(|(open, ancestor)| open == ancestor).count();
@@ -104,6 +104,7 @@ fn test_notes(test: &TestResult, all_reused: bool) -> Vec<String> {
         (Status::Passed | Status::Failed, None) => {}
         (status, None) => notes.push(word(status).to_owned()),
     }
+    notes.extend(test.flaky.then(|| "flaky".to_owned()));
     notes.extend(test.inputs.map(|inputs| plural(inputs.into(), "input")));
     if test.reused && !all_reused {
         notes.push("reused".to_owned());

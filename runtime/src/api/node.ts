@@ -109,7 +109,7 @@ export class TestNode {
 
   /** Ends after its children. It returns no promise if all of that happened at once. */
   run(body: Body): Promise<void> | undefined {
-    const timeout = (this.timeout = body.timeout ?? unit.settings.testTimeout);
+    const timeout = (this.timeout = unit.context.inspect ? 0 : (body.timeout ?? unit.settings.testTimeout));
     allow(timeout, true);
     if (body.commits) unit.database?.askForCommits();
     if (unit.database?.rerun) return undefined;
@@ -198,6 +198,7 @@ export class TestNode {
       inputs,
       note: this.idle?.note ?? null,
       reused: false,
+      flaky: false,
       evidence: null,
       requests,
     };

@@ -41,7 +41,8 @@ function fetchCode(handle: number): Code | { failure: Failure } {
   const { filename } = code;
   try {
     // The first line is the engine's own.
-    code.script = new Script(raw.toString("utf8", 0, code.codeLength), { filename, lineOffset: -1, cachedData });
+    const lineOffset = code.isMapped ? 0 : -1;
+    code.script = new Script(raw.toString("utf8", 0, code.codeLength), { filename, lineOffset, cachedData });
   } catch (error) {
     const line = Number(/:(\d+)\n/.exec(String((error as Error).stack))?.[1] ?? 1);
     const frames = [{ function: null, file: `#${handle}`, line, column: 1 }];

@@ -2,6 +2,7 @@
 import { errorOf } from "../failure";
 import { NAMESPACE } from "../loader/instance";
 import { unit } from "../worker/unit";
+import { seen } from "../world/seen";
 import { declarations } from "./declare";
 import { jestExpect } from "./expect";
 import { isNamespace, modules } from "./modules";
@@ -40,7 +41,10 @@ export const jest = {
     (unit.settings.retry = { count, delay: options?.waitBeforeRetry ?? 0 }),
     jest
   ),
-  getSeed: (): number => 0,
+  getSeed: (): number => (
+    (seen.volatile ||= unit.context.isSeedDrawn),
+    (unit.settings.sequence as { seed: number }).seed
+  ),
   isEnvironmentTornDown: (): boolean => false,
 };
 

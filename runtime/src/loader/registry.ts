@@ -26,6 +26,8 @@ export interface Host {
   jest?(): object | undefined;
   /** Told of a `vi.mock` that was not at the top level of its module. */
   onHoistedFromBlock?(code: Code): void;
+  /** Whether a debugger is to stop at the start of the test file that asks. */
+  takeFirstStop?(): boolean;
   /** Adds to a module's `import.meta`. */
   extendMeta?(meta: object, code: Code): void;
   /** What a session's compiled code calls, and the window that it runs in. */

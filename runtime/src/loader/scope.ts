@@ -90,6 +90,10 @@ export class Scope {
     return (this.ownMeta ??= createMeta(this.registry, this.instance, this));
   }
 
+  get isFirstStop(): boolean {
+    return this.registry.host.takeFirstStop?.() ?? false;
+  }
+
   get hits(): Uint8Array | undefined {
     return this.code.hits;
   }

@@ -14,6 +14,7 @@ import { vitest } from "../vitest";
 import { vi } from "../vitest/vi";
 import { createHotContext, viteClient } from "../vitest/vite-client";
 import { addon, builtin } from "../world";
+import { takeFirstStop } from "./inspector";
 import { type Unit, unit as current } from "./unit";
 
 const SUPPLIED: Record<string, () => unknown> = {
@@ -54,6 +55,7 @@ export function hostFor(unit: Unit): Host {
       if (unit.settings.dialect === "jest") Object.assign(meta, { jest });
       else if (unit.hasPage && !code.external) Object.assign(meta, { hot: createHotContext() });
     },
+    takeFirstStop,
     onHoistedFromBlock({ id }) {
       if (unit.settings.major < 5) return;
       const message = `${id} calls vi.mock, vi.unmock or vi.hoisted outside its top level, which Vitest 5 refuses`;

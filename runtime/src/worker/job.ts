@@ -15,6 +15,7 @@ import { time } from "../world/schedule";
 import { seen } from "../world/seen";
 import { allow, forgetDeadline } from "./deadline";
 import { hostFor } from "./host";
+import { openInspector } from "./inspector";
 import { prepare } from "./prepare";
 import { gatherResults } from "./results";
 import { Runner } from "./runner";
@@ -40,7 +41,7 @@ export async function runJob(job: Job): Promise<void> {
     const unit = beginUnit(new Unit(job, context, hostFor));
     const { runner, close } = await runUnit(unit, skipped);
     const isClean = await close();
-    if (!isClean || rss() > MEMORY_LIMIT) return send({ kind: "done", retire: true });
+    if (!isClean || (rss() > MEMORY_LIMIT && !context.inspect)) return send({ kind: "done", retire: true });
     const { rerun } = unit.database ?? {};
     if (job.database) job.database.reruns = rerun ? [...job.database.reruns, rerun] : [];
     if (rerun) continue;
@@ -69,6 +70,7 @@ async function runUnit(unit: Unit, skipped: Set<number>): Promise<{ runner: Runn
   const runner = new Runner(unit, skipped, openSnapshots());
   let [closeEnvironment, isCutShort]: [(() => unknown) | undefined, boolean] = [undefined, false];
   async function run(): Promise<void> {
+    if (context.inspect) openInspector(context.inspect);
     if (job.environment) closeEnvironment = await openEnvironment(job.environment, unit.settings.dialect, registry);
     unit.environmentFetch = globalThis.fetch;
     prepare(unit);
@@ -118,6 +120,7 @@ async function runUnit(unit: Unit, skipped: Set<number>): Promise<{ runner: Runn
       ...used,
       seen: seen.report(),
       volatile: seen.volatile,
+      placed: seen.isPlaced,
       blocked: seen.blocked,
       timedOut,
       filtered,

@@ -41,14 +41,15 @@ for (const api of [
 ])
   watchValue(api);
 
+const isResident = (file: string): boolean => resident.used.has(handlesByFile.get(file) ?? -1);
+
 createWorld({
   currentKey: () => currentNode()?.key ?? null,
   // A DOM library stamps each event, and React names its internals with a random suffix as it loads.
   isIncidental: (file) =>
-    unit.registry.dependencyDepth > 0 ||
-    Boolean(unit.stage?.isLoadingDependency) ||
-    isPool(file) ||
-    resident.used.has(handlesByFile.get(file) ?? -1),
+    unit.registry.dependencyDepth > 0 || Boolean(unit.stage?.isLoadingDependency) || isPool(file) || isResident(file),
+  isResident,
+  isLoadingResident: () => resident.dependencyDepth > 0,
   onUnhandled(error, kind) {
     if (unit.stage?.claim(error, kind === "unhandled rejection")) return;
     // The `skip` of a test's context ends the test by throwing.

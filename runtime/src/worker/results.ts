@@ -38,7 +38,10 @@ function resultsOf(test: Test, runner: Runner, unit: Unit, isCutShort: boolean):
   }
   if (notRunnable) status = "not-runnable";
   node.idle = { status, note: notRunnable ?? note };
-  return node.results(status, duration);
+  const results = node.results(status, duration);
+  // A test that is meant to fail is tried again each time that it does.
+  results[0][1].flaky = status === "passed" && !test.fails && Boolean(test.result?.retryCount);
+  return results;
 }
 
 /** Also adds the failures of suites and of the file itself to the unit's. */

@@ -10,7 +10,7 @@ import {
   type VitestRunner,
   type VitestRunnerConfig,
 } from "@vitest/runner";
-import { getNames, getTasks, getTests } from "@vitest/runner/utils";
+import { getNames, getSuites, getTasks, getTests } from "@vitest/runner/utils";
 import type { SnapshotState } from "@vitest/snapshot";
 import { declareFunctions, register } from "../api/declare";
 import { nodes, STOP, TestNode } from "../api/node";
@@ -22,7 +22,6 @@ import { DIFF_OPTIONS } from "../vitest/diff";
 import { checkCounts, createExpect, expect, FRESH_COUNTS } from "../vitest/expect";
 import { restartSnapshots } from "../vitest/snapshots";
 import { vi } from "../vitest/vi";
-import { wallNow } from "../world/calendar";
 import { seen } from "../world/seen";
 import { allow } from "./deadline";
 import { runSetupFiles } from "./prepare";
@@ -32,13 +31,10 @@ import type { Unit } from "./unit";
 /** Vitest's runner reads its configuration as it goes, so what tests change takes effect. */
 function configOf(unit: Unit): VitestRunnerConfig {
   const { settings, context } = unit;
-  const sequence = (settings.sequence ?? {}) as { shuffle?: boolean | { tests?: boolean }; seed?: number };
-  const shuffle = typeof sequence.shuffle === "object" ? sequence.shuffle.tests : sequence.shuffle;
-  if (shuffle && sequence.seed === undefined) seen.volatile = true;
   const tags = settings.tags as VitestRunnerConfig["tags"] | { lenient: VitestRunnerConfig["tags"] | null } | null;
   // The runner joins titles with a space, and Vitest 5 with an arrow.
   const joined = (pattern: string): string => (settings.major === 5 ? pattern.replaceAll(" > ", " ") : pattern);
-  const order = { hooks: settings.major < 2 ? "parallel" : "stack", seed: wallNow() };
+  const order = { hooks: settings.major < 2 ? "parallel" : "stack" };
   const own = {
     setupFiles: [],
     // Jest lets a `describe` be empty. An empty file is caught where results are gathered.
@@ -48,7 +44,7 @@ function configOf(unit: Unit): VitestRunnerConfig {
       return unit.allowsOnly;
     },
     get sequence() {
-      return { ...order, ...(settings.sequence as object), shuffle };
+      return { ...order, ...(settings.sequence as object) };
     },
     diffOptions: DIFF_OPTIONS,
     tags: (tags && "lenient" in tags ? tags.lenient : tags) ?? [],
@@ -75,6 +71,11 @@ export class Runner implements VitestRunner {
     private readonly snapshots: SnapshotState,
   ) {
     this.config = configOf(unit);
+  }
+
+  /** The build makes the runner ask this, since a test or hook may state a time-out of its own. */
+  get isUntimed(): boolean {
+    return this.unit.context.inspect !== null;
   }
 
   set _currentTaskTimeout(ms: number | undefined) {
@@ -127,6 +128,7 @@ export class Runner implements VitestRunner {
       test.repeats ??= this.unit.settings.repeats || undefined;
       if (test.mode === "run" || test.mode === "queued") this.planned.add(test);
     }
+    if (this.unit.context.isSeedDrawn && getSuites(file).some(({ shuffle }) => shuffle)) seen.volatile = true;
     this.unit.filtered = this.config.testNamePattern !== undefined;
     this.unit.database?.arrange(getTasks(file));
   }

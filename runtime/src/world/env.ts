@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import { parseEnv } from "node:util";
 import { seen } from "./seen";
+import { watchUserFolders } from "./whereabouts";
 
 type Variables = Record<string, string | undefined>;
 
@@ -50,6 +51,7 @@ const env: Variables = new Proxy(values, {
 export function watchEnv(excuses = isIncidental): void {
   isIncidental = excuses;
   process.env = env;
+  watchUserFolders();
   // Node's own reads and writes where nothing here would see it.
   process.loadEnvFile = (path = ".env") => {
     for (const [name, value] of Object.entries(parseEnv(fs.readFileSync(path, "utf8")))) env[name] ??= value;

@@ -7,6 +7,7 @@ import { ask } from "../engine";
 import type { Aspect } from "../protocol";
 import { time } from "./schedule";
 import { precede, seen } from "./seen";
+import { noteWholePath } from "./whereabouts";
 
 /** For the runtime's own use: out of reach of mocks, and unobserved even where one function calls another. */
 export const ownFs = new Proxy(
@@ -25,7 +26,7 @@ export const ownFs = new Proxy(
       },
   },
 );
-const { dirname, resolve } = path;
+const { dirname, isAbsolute, resolve } = path;
 const TEMPORARY = [tmpdir(), "/tmp", "/var/tmp", "/dev"].map((folder) => `${folder}/`);
 
 type Options = string | number | { flag?: string; flags?: string; recursive?: boolean } | undefined;
@@ -33,6 +34,13 @@ type Options = string | number | { flag?: string; flags?: string; recursive?: bo
 function absolute(target: unknown): string | undefined {
   if (typeof target === "string" || target instanceof Uint8Array) return resolve(String(target));
   return (target as URL | undefined)?.protocol === "file:" ? fileURLToPath((target as URL).href) : undefined;
+}
+
+/** Whether it is absolute, and not of the code's own making. */
+function isWholePath(target: unknown): boolean {
+  const isRelative = (typeof target === "string" || target instanceof Uint8Array) && !isAbsolute(String(target));
+  const file = isRelative ? undefined : absolute(target);
+  return file !== undefined && !isMade(file);
 }
 
 function isMade(file: string): boolean {
@@ -114,7 +122,11 @@ export function watchFiles(stat: Aspect): void {
     rename: (source, target) => (writing(source), writing(target)),
     "watch watchFile": () => void (time.maySkip = false),
   };
-  for (const [names, hook] of Object.entries(hooks)) {
+  for (const [names, record] of Object.entries(hooks)) {
+    const hook = (first: never, second: never): void => {
+      if ([first, second].some(isWholePath)) noteWholePath();
+      record(first, second);
+    };
     for (const name of names.split(" ")) {
       precede(fs, name, hook);
       precede(fs, `${name}Sync`, hook);
@@ -122,7 +134,8 @@ export function watchFiles(stat: Aspect): void {
     }
   }
   for (const realpath of [fs.realpath, fs.realpathSync])
-    precede(realpath, "native", (target) => reading("kind", target));
+    precede(realpath, "native", (target) => (noteWholePath(), reading("kind", target)));
+  precede(fs.promises, "realpath", noteWholePath);
   watchTemporaryFolders();
 }
 

@@ -13,10 +13,13 @@ import { captureOutput, forgetStreams } from "./output";
 import { clearSchedule, real, time } from "./schedule";
 import { observeAfresh, precede, seen } from "./seen";
 import { forgetTimers } from "./timers";
+import { watchWorkingFolder } from "./whereabouts";
 
 export interface Hooks {
   currentKey(): string | null;
   isIncidental(file: string): boolean;
+  isResident(file: string): boolean;
+  isLoadingResident(): boolean;
   onUnhandled(error: unknown, kind: string): void;
   createRequire(path: string | URL): NodeJS.Require;
 }
@@ -33,8 +36,10 @@ let listeners: Map<string | symbol, Function[]>;
 
 export function createWorld(hooks: Hooks): void {
   Error.stackTraceLimit = 32;
-  watchEnv();
+  // jsdom lists the variables as it loads, for its logging, and no two machines have the same.
+  watchEnv(hooks.isLoadingResident);
   watchFiles("metadata");
+  watchWorkingFolder(hooks.isResident);
   watchBuiltin("node:net");
   installCalendar(hooks.isIncidental);
   captureOutput(hooks.currentKey);
@@ -85,9 +90,9 @@ export function addon(code: Code): unknown {
   return require(code.id);
 }
 
-export function enterWorld({ settings, sandbox }: Context): void {
+export function enterWorld({ settings, sandbox, inspect }: Context): void {
   observeAfresh(settings.root, sandbox);
-  Object.assign(time, { skipped: 0, maySkip: settings.skipIdle });
+  Object.assign(time, { skipped: 0, maySkip: settings.skipIdle && !inspect });
 }
 
 export const nextTask = (): Promise<void> => new NativePromise((resolve) => real.setImmediate(resolve));

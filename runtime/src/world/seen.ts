@@ -20,6 +20,7 @@ class Observation {
   /** Whether files may have changed under it, by its own hand or a child's. */
   mayHaveWritten = false;
   volatile = false;
+  isPlaced = false;
   blocked = false;
 
   /** `sandbox` lists the hosts that may be reached, in a run that a save started. */

@@ -72,7 +72,7 @@ impl Shared {
         // Turning recording off is of use only to measure what it costs.
         let records = !caller.env.contains_key("GREENROOM_UNRECORDED");
         slot.take_if(|engine| engine.launcher.node != node || engine.launcher.modules.has_probes != records);
-        let engine = slot.get_or_insert_with(|| Engine::new(self.root.clone(), &self.install, node, records));
+        let engine = slot.get_or_insert_with(|| Engine::new(self.root.clone(), &self.install, node, caller, records));
         catch_unwind(AssertUnwindSafe(|| work(engine))).unwrap_or_else(|panic| {
             slot.take();
             let reason = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());

@@ -51,7 +51,7 @@ impl Attempt<'_> {
             })?;
             let declarations = lookup_hash(&launcher.modules.look_up(&probed.declarations));
             let all = probed.facts.iter().map(input).chain([(Input::of_lookup(&probed.declarations), declarations)]);
-            inputs.push(Arc::new(Inputs::new(all.collect())));
+            inputs.push(Arc::new(Inputs::new(all.collect(), launcher.cache.checkout())));
             let is_own = |file: &str| file != PROBE && !file.contains("/node_modules/");
             let unresolved = probed.diagnostics.iter().find(|it| UNRESOLVED.contains(&it.code) && is_own(&it.file));
             let unresolved = unresolved.map(|it| {
@@ -80,7 +80,7 @@ impl Attempt<'_> {
             let name = claims.first().map_or("", |claim| &claim.operation);
             let failure = Failure::new("MockError", format!("`{name}` is not a function, and there is no contract"))
                 .hint("name a function like ./api.ts#createPost, or set `contract` in greenroom.config.ts");
-            return (Err(failure), Inputs::new(Vec::new()));
+            return (Err(failure), Inputs::default());
         };
         let (disk, mut slot) = (self.engine.launcher.modules.disk().clone(), self.engine.suites.contract.lock());
         slot.take_if(|open| open.path != *path || !open.facts.lock().iter().all(|fact| disk.holds(fact)));
@@ -99,6 +99,6 @@ impl Attempt<'_> {
         });
         let contract = open.contract.as_mut().map_err(|failure| failure.clone());
         let verdicts = contract.and_then(|contract| claims.iter().map(|claim| contract.judge(claim)).collect());
-        (verdicts, Inputs::new(open.facts.lock().iter().map(input).collect()))
+        (verdicts, Inputs::new(open.facts.lock().iter().map(input).collect(), self.engine.launcher.cache.checkout()))
     }
 }

@@ -42,6 +42,18 @@ impl Edits {
         out.push_str(&source[cursor..within.end as usize]);
     }
 
+    /// Where each offset ends up, unless it is replaced. They must be asked for in rising order.
+    pub fn follower(&self) -> impl FnMut(usize) -> Option<usize> {
+        let (mut edits, mut growth, mut replaced_until) = (self.0.iter().peekable(), 0isize, 0);
+        move |offset| {
+            while let Some((span, text)) = edits.next_if(|(span, _)| (span.start as usize) < offset) {
+                growth += text.len() as isize - span.size() as isize;
+                replaced_until = span.end as usize;
+            }
+            (offset >= replaced_until).then(|| offset.saturating_add_signed(growth))
+        }
+    }
+
     /// Where an offset in the edited text came from.
     pub fn original(&self, edited: usize) -> usize {
         let mut growth = 0isize;

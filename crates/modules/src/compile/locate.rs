@@ -17,11 +17,11 @@ pub struct Anchor {
 }
 
 pub struct Locator {
-    product: Product,
-    file: String,
+    pub(super) product: Product,
+    pub(super) file: String,
     /// Applied in turn to a position in the lowered code.
-    maps: Vec<SourceMap<'static>>,
-    lowered: String,
+    pub(super) maps: Vec<SourceMap<'static>>,
+    pub(super) lowered: String,
 }
 
 impl Locator {

@@ -4,6 +4,7 @@
 //! fingerprinted. `rewrite` then edits that text without moving any line.
 
 pub mod counters;
+mod debugging;
 mod declarations;
 mod edits;
 mod header;

@@ -66,8 +66,14 @@ impl Project {
 
     pub fn events(&self, files: Vec<FileResult>, failures: Vec<Failure>, ending: Ending) -> Vec<Event> {
         let root = self.root().display().to_string();
-        let mut events =
-            vec![Event::RunStarted(RunStart { root, files: files.len() as u32, is_whole: true, started_at_ms: 1000 })];
+        let mut events = vec![Event::RunStarted(RunStart {
+            root,
+            files: files.len() as u32,
+            is_whole: true,
+            seed: None,
+            split: None,
+            started_at_ms: 1000,
+        })];
         events.extend(files.into_iter().map(|file| Event::FileFinished(Arc::new(file))));
         events.extend(failures.into_iter().map(Event::RunFailed));
         events.push(Event::RunFinished(RunEnd { duration_ms: 1250.0, ending }));
