@@ -63,9 +63,15 @@ function linkTree(from, to) {
     if (CACHES.has(entry.name)) continue;
     const [source, target] = [path.join(from, entry.name), path.join(to, entry.name)];
     if (entry.isDirectory()) linkTree(source, target);
-    else if (entry.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(source), target);
+    else if (entry.isSymbolicLink()) fs.symlinkSync(destination(source), target);
     else linkOrCopy(source, target);
   }
+}
+
+/** A link that leaves node_modules, as an example's does to greenroom itself, must lead there from the copy too. */
+function destination(link) {
+  const resolved = path.resolve(path.dirname(link), fs.readlinkSync(link));
+  return resolved.includes("/node_modules/") ? fs.readlinkSync(link) : resolved;
 }
 
 function linkOrCopy(source, target) {
