@@ -131,7 +131,8 @@ impl<'s> Machine<'s> {
         if let Some(effect) = effect {
             self.emit(Op::Do, effect, [call.clone()], call.place);
         }
-        if self.run.tries > 0 && (matches!(call.callee_name(), "parse" | "URL") || effect == Some("storage")) {
+        let parses = matches!(call.callee_name(), "parse" | "URL") && !call.origin().is(Op::Name, "Date");
+        if self.run.tries > 0 && (parses || effect == Some("storage")) {
             self.throw_if(&truthy(&form("fails", [call.clone()])), name("$error"));
         }
         call

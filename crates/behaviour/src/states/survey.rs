@@ -54,7 +54,11 @@ pub fn label_of(element: &Term) -> Option<String> {
     let choices = found
         .chunk_by(|a, b| a.0 == b.0)
         .map(|run| run.iter().flat_map(|(_, it)| it.split_whitespace()).collect::<Vec<_>>().join(" "));
-    let text = choices.filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" / ");
+    let mut choices: Vec<_> = choices.filter(|it| !it.is_empty()).collect();
+    if found.iter().all(|(choice, _)| *choice != 0) {
+        choices.sort();
+    }
+    let text = choices.join(" / ");
     let label = attribute("aria-label").or((!text.is_empty()).then_some(text));
     let label = label.or_else(|| ["label", "name", "placeholder", "title", "id"].into_iter().find_map(attribute));
     let bound =

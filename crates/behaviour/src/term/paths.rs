@@ -64,6 +64,7 @@ fn first_test(term: &Term) -> Option<Term> {
 
 /// One list of steps, each with its guard.
 pub fn guarded(steps: &[Step]) -> Term {
+    let steps = awaited_in_place(steps);
     let kept = steps.iter().filter(|step| !is_idle(&step.action));
     let guard = |step: &Step| Term::new(Op::Guarded, "", [step.guard.clone(), step.action.within(&step.guard)]);
     let can_swap = |a: &Term, b: &Term| commute(&a.args[1], &b.args[1]) || and(&a.args[0], &b.args[0]).is_false();
@@ -78,6 +79,35 @@ pub fn guarded(steps: &[Step]) -> Term {
     }
     steps = least_order(steps, |step| (!step.args[0].is_true(), step.args[0].hash, order(&step.args[1])), can_swap);
     Term::new(Op::Steps, "", steps)
+}
+
+/// A call that is awaited at once is one step, and an async function that is reads as if written in place.
+fn awaited_in_place(steps: &[Step]) -> Vec<Step> {
+    let (mut kept, mut open, mut ended) = (Vec::<Step>::new(), Vec::new(), None);
+    for step in steps {
+        let last = kept.last().filter(|last| last.guard == step.guard).map(|last| last.action.clone());
+        match (step.action.op, last, ended.take()) {
+            (Op::Join, Some(_), Some(begin)) => {
+                kept.pop();
+                kept.remove(begin);
+                continue;
+            }
+            (Op::Await, Some(call), _) if call.op == Op::Do && call.args == step.action.args => {
+                kept.pop();
+                kept.push(Step { action: awaited(&call), ..step.clone() });
+                continue;
+            }
+            (Op::Begin, ..) => open.push(kept.len()),
+            (Op::End, ..) => ended = open.pop(),
+            _ => {}
+        }
+        kept.push(step.clone());
+    }
+    kept
+}
+
+fn awaited(call: &Term) -> Term {
+    Term::placed(Op::Await, &call.text, call.args.to_vec(), call.place)
 }
 
 fn is_idle(step: &Term) -> bool {
@@ -102,7 +132,7 @@ fn tidy(mut steps: Vec<Term>) -> Vec<Term> {
     let is_awaited = |pair: &[Term]| pair[0].op == Op::Do && pair[1].op == Op::Await && pair[0].args == pair[1].args;
     while let Some(index) = steps.windows(2).position(is_awaited) {
         let call = steps.remove(index);
-        steps[index] = Term::placed(Op::Await, &call.text, call.args.to_vec(), call.place);
+        steps[index] = awaited(&call);
     }
     let mut steps = least_order(steps, order, commute);
     steps.dedup_by(|later, earlier| {

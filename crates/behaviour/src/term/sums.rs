@@ -105,7 +105,10 @@ impl Printer<'_> {
     pub(super) fn literal(&mut self, test: &Term, holds: bool) -> Text {
         match (test.op, &*test.args) {
             (Op::Equal, [a, b]) => self.compare(a, if holds { "===" } else { "!==" }, b),
-            (Op::Less, [a, b]) if a.is_literal() => self.compare(b, if holds { ">" } else { "<=" }, a),
+            // Each side keeps its place when the operator is edited.
+            (Op::Less, [a, b]) if (a.is_literal(), a.hash) > (b.is_literal(), b.hash) => {
+                self.compare(b, if holds { ">" } else { "<=" }, a)
+            }
             (Op::Less, [a, b]) => self.compare(a, if holds { "<" } else { ">=" }, b),
             _ if holds => self.operand(test),
             _ => Text::new(format!("!{}", self.operand(test).at_least(UNARY)), UNARY),
