@@ -28,5 +28,5 @@ fn typescript_types_are_fresh() {
         std::fs::write(path, &expected).unwrap();
     }
     let actual = std::fs::read_to_string(path).unwrap();
-    assert!(actual == expected, "run `UPDATE_GENERATED=1 cargo test -p greenroom-protocol`");
+    assert!(actual == expected, "run `UPDATE_GENERATED=1 cargo test --release --test generated`");
 }
