@@ -43,7 +43,7 @@ test("boxes are within 2 px of Chromium's, and fits is never wrong", async (t) =
   const app = project(t, files, { packages: "conformance" });
   fs.mkdirSync(app.path("answers"));
 
-  const chromium = await askChromium(app.path("public"), [...bodies.keys()], path.dirname(app.root));
+  const chromium = await askChromium(app.path("public"), [...bodies.keys()]);
   const { messages } = app.test(["--no-server"]);
   const answered = fs.readdirSync(app.path("answers")).map((name) => [name, JSON.parse(app.read(`answers/${name}`))]);
   const scores = score(chromium.answers, Object.fromEntries(answered));

@@ -25,3 +25,22 @@ test("what a person could not click, and what is not modelled, fails with its ca
   const { messages } = app.test(["--no-server", "-t", "too wide"]);
   assert.match(app.read(/marked: (\S+\.svg)/.exec(messages)[1]), /<svg[^]*<rect/);
 });
+
+test("a script can size a text area by its text, and edit a rule in place", (t) => {
+  site(t, {
+    "Notes.jsx": `const fit = (area) => void (area && (area.style.height = area.scrollHeight + "px"));
+      const rule = () => document.querySelector("style").sheet.cssRules[0];
+      const widen = () => { rule().style.paddingLeft = "7px"; rule().style.setProperty("width", "90px"); };
+      export const Notes = () => <div>
+        <style>{"p { width: 10px } textarea { height: 0; overflow: hidden; padding: 0; border: 0; font: 16px/23px Arial }"}</style>
+        <textarea ref={fit} defaultValue={"x\\ny\\nz"} /><p /><button onClick={widen}>Widen</button>
+      </div>;`,
+    "notes.test.js": `import { app, equal, test } from "greenroom"; import { Notes } from "./Notes";
+      test("notes", async () => {
+        const s = await app(Notes);
+        equal([s.box("textarea").height, s.box("p").width], [69, 10]);
+        await s.click({ name: "Widen" });
+        equal([s.box("textarea").height, s.box("p").width], [69, 97]);
+      });`,
+  }).green(1, ["--no-server"]);
+});

@@ -1,36 +1,15 @@
 // What Chromium makes of the pages, with the engine's fonts and unhinted text at subpixel positions.
-import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { launch } from "../support/browser.mjs";
 import { measure } from "./measure.js";
 import { HEIGHT, WIDTHS } from "./site.mjs";
 
-const FONTS = fileURLToPath(new URL("../../crates/layout/fonts", import.meta.url));
-const FAMILIES = {
-  Sans: ["sans-serif", "-apple-system", "Arial", "Helvetica", "Segoe UI", "ui-sans-serif", "Verdana"],
-  Serif: ["serif", "Georgia", "Times New Roman", "ui-serif"],
-  Mono: ["monospace", "Courier New", "Menlo", "SFMono-Regular", "ui-monospace"],
-};
-
-function fontConfiguration(cache) {
-  const edit = (name, mode, value) => `<edit name="${name}" mode="${mode}" binding="strong">${value}</edit>`;
-  const aliases = Object.entries(FAMILIES).flatMap(([family, names]) =>
-    names.map(
-      (name) =>
-        `<match><test name="family"><string>${name}</string></test>${edit("family", "assign", `<string>Liberation ${family}</string>`)}</match>`,
-    ),
-  );
-  return `<fontconfig><dir>${FONTS}</dir><cachedir>${cache}</cachedir>${aliases.join("")}
-    <match>${edit("family", "append_last", "<string>Liberation Sans</string>")}</match>
-    <match target="font">${edit("hinting", "assign", "<bool>false</bool>")}${edit("hintstyle", "assign", "<const>hintnone</const>")}</match>
-  </fontconfig>`;
-}
+const FONTS = fileURLToPath(new URL("../../crates/layout/fonts/fonts.conf", import.meta.url));
 
 /** `{ boxes, fits }` for each of the pages in `folder` at each width, by keys such as `plain-article 390`. */
-export async function askChromium(folder, names, scratch) {
-  process.env.FONTCONFIG_FILE = path.join(scratch, "fonts.conf");
-  fs.writeFileSync(process.env.FONTCONFIG_FILE, fontConfiguration(path.join(scratch, "font-cache")));
+export async function askChromium(folder, names) {
+  process.env.FONTCONFIG_FILE = FONTS;
   const browser = await launch(["--font-render-hinting=none", "--enable-font-subpixel-positioning"]);
   try {
     const [page, answers] = [await browser.newPage(), {}];

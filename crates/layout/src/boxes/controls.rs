@@ -2,7 +2,7 @@
 
 use greenroom_protocol::NodeId;
 use style::selector_parser::PseudoElement;
-use style::values::computed::Appearance;
+use style::values::computed::{Appearance, Overflow};
 use taffy::{Dimension, LengthPercentage, Size};
 
 use super::{BoxId, Builder, Kind, Level, Natural, NaturalBaseline, Role};
@@ -39,7 +39,7 @@ impl Builder<'_> {
         let (node, font, style) = (it.element, it.font.clone(), it.style.clone());
         if style.foreign("field-sizing").is_some_and(|it| it == "content") {
             if tag == "textarea" {
-                return self.growing_text_area(id, element);
+                return self.text_area(id, element);
             }
             self.tree[id].unknown =
                 Some(self.doubt(node, Extent::Contents, "field-sizing", "inputs sized by their content"));
@@ -61,11 +61,13 @@ impl Builder<'_> {
             }
             ("select", _) => line(self.widest_option(id), font.line_height),
             ("textarea", _) => {
-                let width = (mean * count(element, "cols", 20.0)).ceil() + SCROLLBAR;
-                Natural {
+                let may_scroll = !matches!(style.get_box().overflow_y, Overflow::Hidden | Overflow::Clip);
+                let width = (mean * count(element, "cols", 20.0)).ceil() + if may_scroll { SCROLLBAR } else { 0.0 };
+                self.tree[id].natural = Natural {
                     baseline: NaturalBaseline::FirstLine,
                     ..Natural::sized(width, font.line_height * count(element, "rows", 2.0))
-                }
+                };
+                return self.text_area(id, element);
             }
             ("meter" | "progress", _) => Natural::sized(0.0, 0.0),
             (_, "color") => Natural { baseline: NaturalBaseline::FromBottom(6.0), ..Natural::sized(0.0, 0.0) },
@@ -110,7 +112,8 @@ impl Builder<'_> {
         self.adopt(button, vec![text]);
     }
 
-    fn growing_text_area(&mut self, id: BoxId, element: &Element) -> bool {
+    /// Its text is laid out even where that does not size it, since scripts size it by its `scrollHeight`.
+    fn text_area(&mut self, id: BoxId, element: &Element) -> bool {
         let value = element.value.clone().unwrap_or_else(|| self.dom.text_in(self.tree[id].element));
         let shown = if value.is_empty() { element.attribute("placeholder").unwrap_or_default() } else { &value };
         // A final newline starts a line here, for the caret.

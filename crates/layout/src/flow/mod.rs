@@ -199,14 +199,13 @@ impl Tree {
         let spare = inner(laid.height) - content;
         if it.kind == Kind::Replaced {
             laid.first_baseline = match it.natural.baseline {
-                NaturalBaseline::MarginEdge => None,
-                NaturalBaseline::FirstLine => Some(edges.top + it.font.above(it.font.line_height)),
+                NaturalBaseline::MarginEdge | NaturalBaseline::FirstLine => None,
                 NaturalBaseline::FromBottom(distance) => Some(laid.height - distance),
                 NaturalBaseline::Text => Some(edges.top + spare / 2.0 + it.font.above(content)),
             };
-            laid.last_baseline =
-                laid.first_baseline.filter(|_| !matches!(it.natural.baseline, NaturalBaseline::FirstLine));
+            laid.last_baseline = laid.first_baseline;
         } else if it.kind == Kind::Flow {
+            laid.last_baseline.take_if(|_| matches!(it.natural.baseline, NaturalBaseline::FirstLine));
             it.shift.y = match it.style.get_position().align_content.primary().value() {
                 AlignFlags::CENTER | AlignFlags::SPACE_AROUND | AlignFlags::SPACE_EVENLY => spare.max(0.0) / 2.0,
                 AlignFlags::END | AlignFlags::FLEX_END => spare.max(0.0),

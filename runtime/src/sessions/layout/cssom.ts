@@ -33,9 +33,9 @@ export function textOfElement(style: HTMLStyleElement): Named[] {
 }
 
 /** The text that stood for the holder, or for any rule around it, no longer does. */
-function noteEdit(holder: Holder): void {
+function noteEdit(holder: Holder | CSSRule): void {
   cssom.revision++;
-  for (let part: Holder | null = holder; part;) {
+  for (let part: Holder | CSSRule | null = holder; part;) {
     written.delete(part);
     edited.add(part);
     const rule = part as CSSGroupingRule;
@@ -66,6 +66,35 @@ function watchRules(prototype: Holder): void {
     },
   });
   patches.add(prototype.insertRule);
+}
+
+/** A rule's declarations are a plain object, which knows nothing of a property that is assigned to it. */
+function watchDeclarations(prototype: CSSStyleRule): void {
+  if (Object.hasOwn(prototype, "style")) return;
+  const styles = new WeakMap<CSSStyleRule, CSSStyleDeclaration>();
+  function get(this: CSSStyleRule): CSSStyleDeclaration {
+    const style = styles.get(this) as CSSStyleDeclaration;
+    const holder = (this.parentRule as CSSGroupingRule | null) ?? this.parentStyleSheet;
+    // The parser fills a rule before it adds it, and comes back to no earlier one.
+    if (!acting?.() || !(holder?.cssRules as unknown as Rules | undefined)?.includes(this)) return style;
+    const set = (_: unknown, key: string, value: string): boolean => {
+      const name = propertyName(key);
+      if (key === "cssText") style.cssText = value;
+      else if (value) style.setProperty(name, value);
+      else style.removeProperty(name);
+      return (noteEdit(this), true);
+    };
+    const read = (_: unknown, key: string): unknown =>
+      key === "setProperty" || key === "removeProperty"
+        ? (...values: [string, string]) => (noteEdit(this), style[key](...values))
+        : Reflect.get(style, key);
+    return new Proxy(style, { get: read, set });
+  }
+  function set(this: CSSStyleRule, style: CSSStyleDeclaration | string): void {
+    if (typeof style === "string") this.style.cssText = style;
+    else styles.set(this, style);
+  }
+  Object.defineProperty(prototype, "style", { get, set, configurable: true });
 }
 
 /** jsdom drops `border: none`, `env()` and the newer units from an element's style, and garbles some `calc()`. */
@@ -134,6 +163,7 @@ export function addCssom(page: Page): void {
   const { CSSStyleSheet: Sheet, CSSMediaRule, CSSStyleDeclaration } = window;
   watchRules(Sheet.prototype);
   watchRules(holderOf(CSSMediaRule.prototype, "insertRule"));
+  watchDeclarations(window.CSSStyleRule.prototype);
   keepValues(CSSStyleDeclaration.prototype as Declarations);
   const { acting: storage } = tab.stage;
   acting = () => storage.getStore();
