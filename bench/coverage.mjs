@@ -78,13 +78,14 @@ for (const suite of loadSuites(options.names.length > 0 ? options.names : ["reac
   const peers = {};
   for (const provider of options.peers ? (suite.runner === "jest" ? ["babel"] : ["istanbul", "v8"]) : []) {
     peers[provider] = await measurePeer(suite, provider);
-    const { files, same, totals, differences } = compare(ours.map, peers[provider].map);
+    const { files, same, verdicts, totals, differences } = compare(ours.map, peers[provider].map);
     differences.forEach((difference) => progress(`${provider}: ${difference}`));
     const both = (measure) => totals[measure].map(([covered, total]) => percent(covered, total)).join(" / ");
     agreement.push({
       Suite: suite.name,
       Peer: `${suite.runner}, ${provider}`,
       "Files with the same four figures": `${same} of ${files}`,
+      "Lines that both count, and agree on": `${verdicts.filter(Boolean).length} of ${verdicts.length}`,
       ...Object.fromEntries(MEASURES.map((measure) => [measure, both(measure)])),
     });
   }

@@ -128,6 +128,25 @@ test("follows Jest's", (t) => {
   );
 });
 
+test("what Babel adds does not count", (t) => {
+  const presets = [["@babel/preset-env", { targets: { node: "current" } }], "@babel/preset-typescript"];
+  const files = {
+    "package.json": JSON.stringify({ jest: {}, babel: { presets } }),
+    "one.ts": "export default 1;",
+    "sum.ts": `import * as all from "./one";
+      export enum Kind { A }
+      export const sum = (n: number = 2) => all.default + n;
+      export const never = () => sum(1) || 0;`,
+    "sum.test.ts": `import { sum } from "./sum";\ntest("adds", () => expect(sum()).toBe(3));`,
+  };
+  const app = project(t, files, { packages: "jest" });
+  const file = app.green(1, ["--coverage"]).report.coverageMap[app.path("sum.ts")];
+  assert.deepEqual(
+    [1, 2, 3, 4].map((line) => counted(file, line)),
+    ["", "", "s1,1 f1 b1", "s1,0 f0 b0,0"],
+  );
+});
+
 test("reports keep source as text, and leave the user's files alone", (t) => {
   const app = project(t, { ...FILES, ...vitest({ include: ["src/**"], reporter: ["html", "json-summary"] }) });
   app.write({ "coverage/notes.txt": "mine", "src/a <b>#.js": HALF, "public/index.html": "mine" });

@@ -38,7 +38,12 @@ export function compare(ours, theirs) {
     });
     return parts.length > 0 ? `${name}: ${parts.join(", ")}` : [];
   });
+  // For each line that both count, whether they agree that it ran or that it did not.
+  const verdicts = pairs.flatMap(({ sides: [own, peer] }) => {
+    const counts = new Map(peer.lines);
+    return own.lines.flatMap(([line, count]) => (counts.has(line) ? count > 0 === counts.get(line) > 0 : []));
+  });
   const total = (measure) => [0, 1].map((side) => share(pairs.flatMap(({ sides }) => sides[side][measure])));
   const totals = Object.fromEntries(MEASURES.map((measure) => [measure, total(measure)]));
-  return { files: pairs.length, same: pairs.length - differences.length, totals, differences };
+  return { files: pairs.length, same: pairs.length - differences.length, verdicts, totals, differences };
 }

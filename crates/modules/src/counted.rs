@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use greenroom_disk::Hash;
+use greenroom_protocol::Dialect;
 
 use crate::compile::counters::Counting;
 use crate::rules::is_dependency;
@@ -52,6 +53,11 @@ impl Modules {
 
     pub(crate) fn counting(&self, module: &Module, original: Option<&str>) -> Option<Counting> {
         let counted = self.counted.read().clone().filter(|counted| counted.has(module.path()))?;
-        Some(Counting { original: original?.to_owned(), ignored_methods: counted.ignored_methods.clone() })
+        let is_before_transforms = module.graph.rules.dialect == Some(Dialect::Jest);
+        Some(Counting {
+            original: original?.to_owned(),
+            is_before_transforms,
+            ignored_methods: counted.ignored_methods.clone(),
+        })
     }
 }

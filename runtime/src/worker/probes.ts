@@ -7,7 +7,7 @@ const [COUNT, NAME] = [String.raw`__gr_c\[\d+\]`, String.raw`"(?:[^"\\]|\\.)*"`]
 /** Each form that the engine's `counters` module writes. */
 const COUNTER = new RegExp(
   [
-    String.raw`if\(${COUNT}\+\+<0\);else `,
+    String.raw` if\(${COUNT}\+\+<0\);else `,
     String.raw`else\{${COUNT}\+\+\}`,
     String.raw`void ${COUNT}\+\+\?\?`,
     String.raw`!\+\+${COUNT}\|\|`,

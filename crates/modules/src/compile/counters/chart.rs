@@ -1,13 +1,18 @@
 //! Says where in the file each counter's statement, function or branch is.
 
 use greenroom_protocol::{Branching, CoveredFunction, FileCoverage};
+use oxc::allocator::Allocator;
 use oxc::ast::ast::Program;
+use oxc::parser::Parser;
 
 use super::Counting;
 use super::ignored::{Ignored, scan};
 use super::origin::Origin;
-use super::sites::{Subject, sites};
+use super::pairing::pair;
+use super::sites::{Site, Subject, sites};
 use crate::compile::Input;
+use crate::compile::lower::source_type;
+use crate::is_script;
 
 pub struct Chart {
     pub sites: usize,
@@ -17,39 +22,58 @@ pub struct Chart {
 
 /// Takes the program as it is about to be printed: plain JavaScript, with the spans of the source.
 pub fn chart(program: &Program, input: &Input, counting: &Counting) -> Chart {
-    let sites = sites(program);
-    let (text, comments) = match input.generated {
-        Some(_) => (&counting.original, scan(&counting.original)),
-        None => (&input.source, program.comments.iter().map(|comment| comment.span).collect()),
+    let compiled = sites(program);
+    let map = input.generated.as_ref().and_then(Option::as_deref);
+    let origin = Origin::new(&input.source, map, &counting.original);
+    let allocator = Allocator::default();
+    let source = (counting.is_before_transforms && map.is_some() && is_script(input.path()))
+        .then(|| Parser::new(&allocator, &counting.original, source_type(input.path())).parse())
+        .filter(|parsed| !parsed.diagnostics.has_errors());
+    let comments = |program: &Program| program.comments.iter().map(|comment| comment.span).collect::<Vec<_>>();
+    let (text, methods) = (counting.original.as_str(), &counting.ignored_methods);
+    let file = if let Some(source) = &source {
+        let (own, plain) = (sites(&source.program), Origin::new(text, None, text));
+        let partners = pair((&own, &plain), (&compiled, &origin));
+        let ignored = Ignored::of(&source.program, &plain, text, &comments(&source.program), methods);
+        ignored.map(|ignored| place(own.iter().zip(partners), &plain, &ignored))
+    } else {
+        let ignored = match input.generated {
+            Some(_) => Ignored::of(program, &origin, text, &scan(text), methods),
+            None => Ignored::of(program, &origin, &input.source, &comments(program), methods),
+        };
+        ignored.map(|ignored| place(compiled.iter().zip((0..).map(Some)), &origin, &ignored))
     };
-    let origin = Origin::new(&input.source, input.generated.as_ref().and_then(Option::as_deref), text);
-    let Some(ignored) = Ignored::of(program, &origin, text, &comments, &counting.ignored_methods) else {
-        return Chart { sites: sites.len(), file: None };
-    };
+    Chart { sites: compiled.len(), file }
+}
+
+/// Each site comes with the index of the one whose counter it takes.
+fn place<'s>(sites: impl Iterator<Item = (&'s Site, Option<u32>)>, origin: &Origin, ignored: &Ignored) -> FileCoverage {
     let (mut file, mut branching) = (FileCoverage::default(), 0);
-    for (site, index) in sites.iter().zip(0u32..) {
+    for ((site, counter), index) in sites.zip(0u32..) {
         if matches!(site.subject, Subject::Branch { opens: true, .. }) {
             branching = index;
         }
-        let Some(loc) = origin.extent(site.span).filter(|_| !ignored.has(site)) else { continue };
+        let Some((loc, counter)) = origin.extent(site.span).zip(counter).filter(|_| !ignored.has(site)) else {
+            continue;
+        };
         match &site.subject {
             Subject::Statement => {
                 file.statement_map.insert(index, loc);
-                file.s.insert(index, index.into());
+                file.s.insert(index, counter.into());
             }
             Subject::Function { name, declaration } => {
                 let Some(decl) = origin.extent(*declaration).filter(|_| !site.owner.is_empty()) else { continue };
                 let name = name.clone().unwrap_or_else(|| format!("(anonymous_{})", file.f.len()));
                 file.fn_map.insert(index, CoveredFunction { name, decl, loc, line: loc.start.line });
-                file.f.insert(index, index.into());
+                file.f.insert(index, counter.into());
             }
             &Subject::Branch { kind, whole, .. } => {
                 let Some(whole) = origin.extent(whole) else { continue };
                 let blank = || Branching { loc: whole, kind, locations: Vec::new(), line: whole.start.line };
                 file.branch_map.entry(branching).or_insert_with(blank).locations.push(loc);
-                file.b.entry(branching).or_default().push(index.into());
+                file.b.entry(branching).or_default().push(counter.into());
             }
         }
     }
-    Chart { sites: sites.len(), file: Some(file) }
+    file
 }

@@ -7,6 +7,7 @@
 mod chart;
 mod ignored;
 mod origin;
+mod pairing;
 mod sites;
 
 use std::collections::BTreeMap;
@@ -30,6 +31,8 @@ pub const ARRAY: &str = "__gr_c";
 pub struct Counting {
     /// The file's own text, which a plugin may have replaced.
     pub original: String,
+    /// Whether what a transform adds is left out, as babel-jest leaves it. Vitest counts what its plugins add.
+    pub is_before_transforms: bool,
     pub ignored_methods: Vec<String>,
 }
 
@@ -116,7 +119,8 @@ fn edits(sites: &[Site], numbers: &[u64]) -> Edits {
     for (slot, counter) in counted() {
         match slot {
             Slot::Listed(at) => edits.insert(*at, format!("{counter}++;")),
-            Slot::Lone(at) => edits.insert(*at, format!("if({counter}++<0);else ")),
+            // An empty statement follows its `else` with no space.
+            Slot::Lone(at) => edits.insert(*at, format!(" if({counter}++<0);else ")),
             Slot::Value(at) => edits.insert(*at, format!("{counter}++<0?0:")),
             Slot::Named(span, name) => {
                 edits.insert(span.start, format!("{counter}++<0?0:{{{}:", quote(name)));

@@ -76,7 +76,8 @@ impl Origin {
         let start = self.point(span.start).filter(|_| !span.is_empty())?;
         let Some(map) = &self.map else { return Some(Extent { start, end: self.lines.point(span.end) }) };
         // A map says only where tokens start, so the last one is taken to end where the next begins.
-        let last = self.point(span.end - 1)?.max(start);
+        let before = &map.pairs[..map.pairs.partition_point(|(generated, _)| *generated < self.lines.point(span.end))];
+        let last = before.iter().rev().find_map(|(_, from)| *from).unwrap_or(start).max(start);
         let next = map.stops.range(Point { column: last.column + 1, ..last }..).next();
         Some(Extent { start, end: next.copied().filter(|next| next.line == last.line).unwrap_or(last) })
     }
