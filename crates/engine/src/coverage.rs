@@ -82,16 +82,16 @@ impl Measuring {
         run: &Run,
         files: impl Iterator<Item = (&'e Entry, Option<&'e [UnitId]>)>,
         has_failed: bool,
+        has_stale: bool,
     ) -> Vec<Event> {
         let mut settings = self.plan.settings.clone();
         settings.root.clone_from(&engine.root);
         if has_failed && !settings.report_on_failure {
             return greenroom_coverage::conclude(Coverage::withheld(settings));
         }
-        let (mut reused, mut notes, mut is_partial) = (Vec::<&Record>::new(), self.plan.notes.clone(), false);
+        let (mut reused, mut notes, mut is_partial) = (Vec::<&Record>::new(), self.plan.notes.clone(), has_stale);
         for (entry, skipped) in files {
             for standing in entry.standings.iter().filter(|it| skipped.is_none_or(|units| units.contains(&it.unit))) {
-                is_partial |= standing.is_changed();
                 reused.extend(standing.record.as_deref().filter(|_| !standing.is_changed()));
             }
         }

@@ -80,11 +80,12 @@ impl Engine {
         events.extend(known.iter().map(|entry| Event::FileFinished(Arc::new(entry.known()))));
         let tracker = Tracker::new(run.bail.or(sites.first().and_then(|site| site.project.bail)));
         // A name may match only in another shard, so `merge` looks at that.
-        let (mut has_run_a_test, mut has_failed) = (run.shard.is_some(), false);
+        let (mut has_run_a_test, mut has_failed, mut has_stale) = (run.shard.is_some(), false, false);
         let mut emit = |events: &[Event]| {
             has_run_a_test |=
                 events.iter().any(|event| matches!(event, Event::FileFinished(file) if file.has_verdicts()));
             has_failed |= events.iter().any(|event| matches!(event, Event::FileFinished(file) if file.failed()));
+            has_stale |= events.iter().any(|event| matches!(event, Event::FileFinished(file) if file.stale.is_some()));
             (audience.emit)(events);
         };
         let ending = self.schedule(&mut tasks, caller, run, &tracker, events, &mut emit, audience.cancelled);
@@ -107,7 +108,13 @@ impl Engine {
             measuring.filter(|_| run.coverage.is_reported && !is_void && ending == Ending::Complete)
         {
             let files = tasks.iter().map(|task| (&task.entry, Some(task.skip.as_slice())));
-            events.extend(measuring.conclude(self, run, files.chain(known.iter().map(|it| (it, None))), has_failed));
+            events.extend(measuring.conclude(
+                self,
+                run,
+                files.chain(known.iter().map(|it| (it, None))),
+                has_failed,
+                has_stale,
+            ));
         }
         *audience.seen = state.filter(|_| ending != Ending::Cancelled);
         events.push(Event::RunFinished(RunEnd { duration_ms: started.elapsed().as_secs_f64() * 1000.0, ending }));

@@ -160,8 +160,8 @@ impl<'a> Rewriter<'_, 'a> {
     fn callee(&mut self, callee: &Expression<'a>) {
         match callee {
             Expression::Identifier(identifier) if let Some(property) = self.import_behind(identifier) => {
-                // Counted code has been printed with its semicolons, and a counter may have begun the statement.
-                let is_first = identifier.span.start == self.statement_start && self.tree.input.counting.is_none();
+                // Code with probes has been printed with its semicolons, and a counter may have begun the statement.
+                let is_first = identifier.span.start == self.statement_start && self.tree.input.probes.is_none();
                 let guard = if is_first { ";" } else { "" };
                 self.out.edits.replace(identifier.span, format!("{guard}(0,{property})"));
             }
