@@ -67,6 +67,8 @@ test("a result that could have seen its path, or the user's folders, is not reus
     ...sees("replaced", "a.b"),
     ...sees("home", "os.homedir()", 'import os from "node:os";'),
     ...sees("temporary", "tmpdir()", 'import { tmpdir } from "node:os";'),
+    "marked.js": "",
+    ...file("imported", "await import(process.env.MARK);"),
     ...file("named", "expect(fs.existsSync(process.env.MARK)).toBe(true);", 'import fs from "node:fs";'),
   };
   // A global that holds the path counts for every test, so it is tried apart from the rest.
@@ -76,10 +78,10 @@ test("a result that could have seen its path, or the user's folders, is not reus
   ];
   for (const set of sets) {
     const first = project(t, set, { name: "first" });
-    const env = (app) => ({ HOME: app.root, TMPDIR: app.root, MARK: first.path("package.json") });
+    const env = (app) => ({ HOME: app.root, TMPDIR: app.root, MARK: first.path("marked.js") });
     const { ran } = first.green(Object.keys(set).filter((name) => name.includes(".test.")).length, [], env(first));
     const second = restored(t, first, set);
-    first.remove("package.json");
+    fs.rmSync(first.path("marked.js"), { force: true });
     assert.deepEqual(second.test([], env(second)).verdicts, Object.fromEntries(ran.map((name) => [name, "failed"])));
   }
 });
@@ -90,6 +92,8 @@ test("greenroom and Node are known by their content", (t) => {
   copy(PROGRAM, "greenroom");
   copy(path.join(PROGRAM, "../../../runtime/dist"), "runtime/dist");
   copy(process.execPath, "node");
+  // Some builds of Node keep their engine in a library there.
+  fs.symlinkSync(path.join(process.execPath, "../../lib"), app.path("../lib"));
   const tools = app.path("../tools");
   function isReused() {
     const options = { cwd: app.root, env: { ...app.env, PATH: tools }, encoding: "utf8" };

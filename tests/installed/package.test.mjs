@@ -25,9 +25,11 @@ const env = {
 const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
 
 const APP = {
-  "index.html": '<button style="width: 120px">0</button><script type="module" src="/main.ts"></script>',
-  "main.ts": `const button = document.querySelector("button")!;
+  "index.html": '<button>0</button><script type="module" src="/main.ts"></script>',
+  "main.ts": `import "./main.css";
+    const button = document.querySelector("button")!;
     button.onclick = () => (button.textContent = "1");`,
+  "main.css": "button { width: 120px }",
   "migrations/1.sql": "create table notes (text text);",
   "app.test.ts": `import { app, equal, gen, law, sql, test } from "greenroom";
     import { ValidationError } from "greenroom/server";

@@ -100,7 +100,7 @@ mod tests {
             let shards = deal(&files, count);
             let load = |shard| files.iter().zip(&shards).filter(|it| *it.1 == shard).flat_map(|it| it.0.0).sum();
             let loads: Vec<u32> = (1..=count).map(load).collect();
-            assert_eq!(loads.iter().sum::<u32>(), files.iter().flat_map(|file| file.0).sum());
+            assert_eq!(loads.iter().sum::<u32>(), files.iter().flat_map(|file| file.0).sum::<u32>());
             let gap = loads.iter().max().unwrap() - loads.iter().min().unwrap();
             assert!(Some(gap) <= files.iter().flat_map(|file| file.0).max());
             files.insert(0, (None, 100_000));

@@ -88,7 +88,9 @@ impl Input {
     fn with_paths(mut self, convert: impl Fn(&str) -> Cow<str>) -> Self {
         let paths: Vec<&mut String> = match &mut self {
             Self::Path(_, path) | Self::Module((_, path)) => vec![path],
-            Self::Lookup(Lookup::Resolve { from, importer, .. }) => importer.iter_mut().chain([&mut from.1]).collect(),
+            Self::Lookup(Lookup::Resolve { from, importer, specifier, .. }) => {
+                importer.iter_mut().chain([&mut from.1, specifier]).collect()
+            }
             Self::Lookup(Lookup::Sheet { from, id }) => vec![&mut from.1, id],
             Self::Lookup(Lookup::Rules { from, sheets, .. }) => sheets.iter_mut().chain([&mut from.1]).collect(),
             Self::Lookup(

@@ -24,6 +24,7 @@ impl Caller {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "each command makes one")]
 pub enum Request {
     /// Answered with events.
     Run(Caller, Run),

@@ -2,6 +2,7 @@
 import { isBuiltin } from "node:module";
 import { resolve as resolvePath } from "node:path";
 import { type Code, compile } from "../engine";
+import { noteSpecifier } from "../world/whereabouts";
 import type { Instance } from "./instance";
 import type { Registry } from "./registry";
 
@@ -11,6 +12,7 @@ const caches = new WeakMap<Registry, NodeJS.Require["cache"]>();
 export function createRequire(registry: Registry, instance: Instance, importer: string | null = null): NodeJS.Require {
   const code = instance.code as Code;
   function require(specifier: string): unknown {
+    noteSpecifier(specifier);
     const handle = importer && registry.resolve(code, specifier, "require", importer);
     return registry.require(registry.find(instance, specifier, "require", handle || undefined), instance);
   }

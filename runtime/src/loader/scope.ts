@@ -2,6 +2,7 @@
 import { dirname } from "node:path";
 import { condition, operand } from "../api/operands";
 import { type Code, compile } from "../engine";
+import { noteSpecifier } from "../world/whereabouts";
 import { library } from "./library";
 import { Instance, NAMESPACE, View } from "./instance";
 import { createMeta } from "./meta";
@@ -75,6 +76,7 @@ export class Scope {
     const parent = registry.host.adopt?.(instance) ?? instance;
     const imported = (async () => {
       const text = String(specifier);
+      noteSpecifier(text);
       await undefined;
       return registry.import(registry.find(instance, text, "import"), parent);
     })();

@@ -32,6 +32,11 @@ export function noteWholePath(): void {
   seen.isPlaced = !isExcused(callers(noteWholePath).find((file) => !isRuntimeFile(file)) ?? "");
 }
 
+/** The same, for what code gives to `import()` or `require`. */
+export function noteSpecifier(specifier: string): void {
+  if (/^(\/|file:)/.test(specifier)) seen.isPlaced = true;
+}
+
 /** Node reads these variables without going through `process.env`. */
 export function watchUserFolders(): void {
   const read = (names: string[]) => (): void => names.forEach((name) => void process.env[name]);
