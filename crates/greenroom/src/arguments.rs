@@ -18,7 +18,7 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Run the tests that changes have touched, and report every test
-    Test(Test),
+    Test(Box<Test>),
     /// Be the project server in the foreground: run tests on each save, and serve the dashboard and the HTTP API
     Dev {
         /// The port, on loopback; 0 takes any that is free [default: 4310, or any if that is taken]

@@ -79,10 +79,12 @@ fn way_to_know(key: &ModuleKey, old: &str, present: &Present) -> Option<String> 
 
 fn sign(version: &Version, old: &str) -> Option<String> {
     let (code, is_own) = (version.body(), version.outline().is_some());
-    let words = PLACES.iter().chain(OWN_PLACES.iter().filter(|_| is_own));
+    let ends_folder = |after: &str| after.starts_with(['/', '"', '\'', '`']);
+    let mut words = PLACES.iter().chain(OWN_PLACES.iter().filter(|_| is_own));
     let is_placeless = |after: &str| PLACELESS.iter().any(|member| after.trim_start_matches('?').starts_with(member));
-    match words.chain([&old]).find(|word| code.contains(**word)) {
+    match words.find(|word| code.contains(**word)) {
         Some(word) => Some(format!("`{word}`")),
+        None if code.split(old).skip(1).any(ends_folder) => Some("that path in it".to_owned()),
         None if !code.split(META).skip(1).all(is_placeless) => Some("`import.meta`".to_owned()),
         // The error for one holds the importer's path.
         None => (is_own && version.links.contains(&None)).then(|| "an import that leads nowhere".to_owned()),
