@@ -124,7 +124,7 @@ test("in a pnpm workspace", () => {
   assert.match(run(root, PNPM, "--filter", "app", "test"), /Tests +5 passed/);
 });
 
-test("from a git URL", () => {
+test("from a git URL", { skip: !fs.existsSync(path.join(CHECKOUT, ".git")) && "this is no git checkout" }, () => {
   const root = app(path.join(HOME, "git"));
   run(
     root,
