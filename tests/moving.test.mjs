@@ -58,6 +58,8 @@ test("a result that could have seen its path, or the user's folders, is not reus
     ...sees("cwd", "process.cwd()"),
     ...sees("resolve", "path.resolve('x')", 'import path from "node:path";'),
     ...sees("realpath", "fs.realpathSync.native('.')", 'import fs from "node:fs";'),
+    ...sees("real", "fs.realpathSync('.')", 'import fs from "node:fs";'),
+    ...sees("spied", "(vi.spyOn(process, 'cwd'), process.cwd())", 'import { vi } from "vitest";'),
     ...sees("meta", "import.meta.url"),
     ...sees("dirname", "__dirname"),
     ...sees("dependency", "folder", 'import { folder } from "where";'),

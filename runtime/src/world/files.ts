@@ -135,7 +135,8 @@ export function watchFiles(stat: Aspect): void {
   }
   for (const realpath of [fs.realpath, fs.realpathSync])
     precede(realpath, "native", (target) => (noteWholePath(), reading("kind", target)));
-  precede(fs.promises, "realpath", noteWholePath);
+  for (const holder of [fs, fs.promises]) precede(holder, "realpath", noteWholePath);
+  precede(fs, "realpathSync", noteWholePath);
   watchTemporaryFolders();
 }
 

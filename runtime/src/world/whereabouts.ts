@@ -20,7 +20,8 @@ export function watchWorkingFolder(excuses: (file: string) => boolean): void {
   process.cwd = function cwd(): string {
     if (!seen.isPlaced && seen.isOn) {
       const [file = ""] = callers(cwd);
-      seen.isPlaced = !isRuntimeFile(file) && !isExcused(file);
+      // A spy that calls through is the runtime's code too.
+      seen.isPlaced = process.cwd !== cwd || (!isRuntimeFile(file) && !isExcused(file));
     }
     return original.call(process);
   };
