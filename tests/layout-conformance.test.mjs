@@ -1,7 +1,6 @@
 // Sessions beside Chromium, on the pages in tests/conformance. `UPDATE_GENERATED=1` rewrites the scores there.
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import path from "node:path";
 import { test } from "node:test";
 import { askChromium } from "./conformance/chromium.mjs";
 import { markdown, score, share } from "./conformance/score.mjs";
