@@ -61,7 +61,8 @@ impl Row {
     fn looks_like(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.result, &other.result);
         let is_alike = |(a, b): (&TestResult, &TestResult)| {
-            (a.status, &a.title, &a.ancestors, &a.failures) == (b.status, &b.title, &b.ancestors, &b.failures)
+            (a.status, a.flaky, &a.title, &a.ancestors, &a.failures)
+                == (b.status, b.flaky, &b.title, &b.ancestors, &b.failures)
         };
         (self.is_running, &ours.failures, ours.tests.len(), ours.stale.is_some())
             == (other.is_running, &theirs.failures, theirs.tests.len(), theirs.stale.is_some())

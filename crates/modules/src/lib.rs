@@ -23,6 +23,7 @@ pub use compile::{Anchor, Declaration, Survey, declarations, line_of, strip_test
 pub use counted::{Counted, is_script};
 pub use glob::Glob;
 pub use graph::{Graph, Modules};
+pub use lookup::join;
 pub use module::{Module, Version};
 pub use pattern::Pattern;
 pub use plugins::{Plugins, Witnessed};

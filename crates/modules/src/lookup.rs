@@ -19,7 +19,8 @@ impl Modules {
                     .resolve(&from.graph, importer.as_ref().unwrap_or(&from.id), specifier, *how)
                     .or_else(|failure| {
                         // A test may have written the file a moment ago, after the resolver last looked.
-                        let path = Path::new(from.path()).parent().map(|folder| normalise(&folder.join(specifier)));
+                        let path =
+                            from.path().rsplit_once('/').map(|(folder, _)| PathBuf::from(join(folder, specifier)));
                         let file = path.filter(|path| specifier.starts_with(['.', '/']) && path.is_file());
                         file.map(|path| self.module(&from.graph, &path.to_string_lossy())).ok_or(failure)
                     });
@@ -75,8 +76,8 @@ impl Modules {
         let rules = &from.graph.rules;
         let own_folder = from.path().rsplit_once('/').map_or(rules.root.as_str(), |(folder, _)| folder);
         let folder = match base {
-            Some(base) if base.starts_with('/') => normalise(Path::new(&format!("{}{base}", rules.root))),
-            base => normalise(&Path::new(own_folder).join(base.unwrap_or("."))),
+            Some(base) if base.starts_with('/') => PathBuf::from(join(&rules.root, &base[1..])),
+            base => PathBuf::from(join(own_folder, base.unwrap_or("."))),
         };
         let (mut wanted, mut unwanted) = (Vec::new(), Vec::new());
         for pattern in patterns {
@@ -117,14 +118,18 @@ fn walk(path: &Path, files: &mut Vec<String>) {
     }
 }
 
-fn normalise(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut clean, component| {
-        match component {
-            std::path::Component::ParentDir => _ = clean.pop(),
-            other => clean.push(other),
+/// An absolute path with no `.` or `..` in it.
+pub fn join(folder: &str, path: &str) -> String {
+    let joined = Path::new(folder).join(path);
+    let mut parts: Vec<&str> = Vec::new();
+    for part in joined.to_str().unwrap_or_default().split('/') {
+        match part {
+            "" | "." => {}
+            ".." => _ = parts.pop(),
+            name => parts.push(name),
         }
-        clean
-    })
+    }
+    format!("/{}", parts.join("/"))
 }
 
 fn relative(folder: &Path, path: &Path) -> String {

@@ -1,7 +1,6 @@
 //! Reads an evaluated configuration, so that no setting in it goes unnoticed.
 
-use std::path::Path;
-
+pub use greenroom_modules::join;
 use greenroom_modules::{Glob, Pattern};
 use greenroom_protocol::Failure;
 use serde::de::DeserializeOwned;
@@ -141,18 +140,4 @@ pub fn as_text(value: &Value) -> String {
 
 pub fn globs(globs: &[String], folder: &str) -> Result<Vec<Glob>, Failure> {
     globs.iter().map(|glob| Glob::new(glob, folder)).collect()
-}
-
-/// An absolute path with no `.` or `..` in it.
-pub fn join(folder: &str, path: &str) -> String {
-    let joined = Path::new(folder).join(path);
-    let mut parts: Vec<&str> = Vec::new();
-    for part in joined.to_str().unwrap_or_default().split('/') {
-        match part {
-            "" | "." => {}
-            ".." => _ = parts.pop(),
-            name => parts.push(name),
-        }
-    }
-    format!("/{}", parts.join("/"))
 }

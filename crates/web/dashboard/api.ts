@@ -10,6 +10,7 @@ export interface Entry {
   name: string;
   ancestorTitles: string[];
   status: Light;
+  flaky?: boolean;
 }
 
 export type News =

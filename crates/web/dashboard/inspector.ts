@@ -153,6 +153,7 @@ export class Inspector {
         test.inputs !== null && plural(test.inputs, "input"),
       ],
       test?.note && make("span", {}, prose(test.note)),
+      test?.flaky && make("span.flaky", {}, "flaky"),
       link(place),
     ];
     const spans = facts.flat().map((fact) => fact && make("span", {}, fact));

@@ -10,7 +10,7 @@ const forest = new Forest();
 const tree = new Tree(byId("tree"), forest, inspect);
 const inspector = new Inspector(byId("inspector"), { run, select: (node) => tree.select(forest.node(node.key)) });
 const search = byId<HTMLInputElement>("search");
-const state = { isRunning: false, problems: [] as string[], isDue: false, hasSettled: false };
+const state = { isRunning: false, problems: [] as string[], isLoading: true, isDue: false, hasSettled: false };
 /** The node that the inspector shows. A file's nodes are made anew when it changes. */
 let inspected: TreeNode | undefined;
 
@@ -69,14 +69,21 @@ function draw(): void {
 function hear(news: News): void {
   if (news.kind === "file") forest.set(news.key.join("\n"), news.tests);
   else if (news.kind === "state") {
-    Object.assign(state, { isRunning: news.isRunning, problems: news.problems, hasSettled: !news.isRunning });
+    Object.assign(state, {
+      isLoading: false,
+      isRunning: news.isRunning,
+      problems: news.problems,
+      hasSettled: !news.isRunning,
+    });
     notify(news.problems.join("\n"));
   } else {
     project.root = news.root;
     byId("project").textContent = news.root.split("/").pop() ?? "";
     document.body.classList.remove("lost");
     forest.clear();
+    state.isLoading = true;
   }
+  if (state.isLoading) return;
   // A tab in the background gets no frames, and its title must still tell the verdict.
   if (!state.isDue) (document.hidden ? setTimeout : requestAnimationFrame)(draw);
   state.isDue = true;

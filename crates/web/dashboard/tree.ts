@@ -25,7 +25,8 @@ export class Tree {
 
   update(): void {
     this.rows = this.forest.rows();
-    this.canvas.style.height = `${this.rows.length * ROW_HEIGHT}px`;
+    // A server that has just started has no tests yet, and the list must not lose its place meanwhile.
+    if (this.forest.total > 0) this.canvas.style.height = `${this.rows.length * ROW_HEIGHT}px`;
     this.element.classList.toggle("empty", this.rows.length === 0 && this.forest.total > 0);
     this.draw();
   }
@@ -94,6 +95,7 @@ export class Tree {
         first + offset,
         node.title,
         node.status,
+        node.entry?.flaky,
         node.size,
         isSelected,
         this.forest.isOpen(node),
@@ -126,6 +128,7 @@ export class Tree {
       make("span.twisty", { "aria-hidden": true, click: () => isBranch && this.toggle(node) }),
       dot(node.status),
       make("span.name", {}, cut > 0 && make("span.folder", {}, node.title.slice(0, cut)), node.title.slice(cut)),
+      node.entry?.flaky && make("span.flaky", {}, "flaky"),
       isBranch && make("span.size", { "aria-hidden": true }, node.size.toLocaleString()),
     );
   }

@@ -88,7 +88,7 @@ function watchDeclarations(prototype: CSSStyleRule): void {
       key === "setProperty" || key === "removeProperty"
         ? (...values: [string, string]) => (noteEdit(this), style[key](...values))
         : Reflect.get(style, key);
-    return new Proxy(style, { get: read, set });
+    return new Proxy<CSSStyleDeclaration>(style, { get: read, set });
   }
   function set(this: CSSStyleRule, style: CSSStyleDeclaration | string): void {
     if (typeof style === "string") this.style.cssText = style;
