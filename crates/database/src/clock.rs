@@ -3,7 +3,6 @@
 
 use std::io;
 use std::ops::Range;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use greenroom_protocol::Clock;
 
@@ -17,7 +16,7 @@ const DEPTH_LIMIT: u32 = 8;
 
 /// The statements that set the clock for one transaction.
 pub fn setting(clock: Clock) -> String {
-    let real = || SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_micros() as i64);
+    let real = || greenroom_disk::since_epoch().as_micros() as i64;
     let (microseconds, runs) = match clock {
         Clock::Standing(ms) => ((ms * 1000.0) as i64, false),
         Clock::Ahead(ms) => (real().saturating_add((ms * 1000.0) as i64), true),

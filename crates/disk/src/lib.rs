@@ -39,3 +39,8 @@ pub fn hash_of(value: impl std::hash::Hash) -> Hash {
 pub fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
 }
+
+/// The real time, from the Unix epoch.
+pub fn since_epoch() -> std::time::Duration {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default()
+}

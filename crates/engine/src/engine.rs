@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use greenroom_disk::{Cache, Disk};
 use greenroom_impact::Ledger;
@@ -134,5 +133,5 @@ impl Drop for Engine {
 }
 
 pub fn now_ms() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_millis() as u64)
+    greenroom_disk::since_epoch().as_millis() as u64
 }

@@ -63,6 +63,10 @@ impl Live {
         self.state.lock().0.clone()
     }
 
+    pub fn problems(&self) -> Vec<Failure> {
+        self.state.lock().0.problems.clone()
+    }
+
     pub fn is_running(&self) -> bool {
         self.state.lock().0.is_running()
     }

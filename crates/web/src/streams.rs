@@ -80,7 +80,7 @@ pub fn board(request: Request, live: &Live) -> io::Result<()> {
         }
         Update::Started => write_event(out, &News::State { is_running: true, problems: Vec::new() }),
         Update::Settled => {
-            let problems = live.board().problems.iter().map(|failure| render_failure(failure, root, false)).collect();
+            let problems = live.problems().iter().map(|failure| render_failure(failure, root, false)).collect();
             write_event(out, &News::State { is_running: false, problems })
         }
         Update::Findings => Ok(()),
