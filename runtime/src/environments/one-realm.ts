@@ -4,11 +4,21 @@ import vm from "node:vm";
 
 const evaluate = eval; // oxlint-disable-line no-eval -- running a page's scripts is the point
 const contexts = new WeakSet<object>();
+let languageNames: string[] | undefined;
+
+/** An object with the language's own globals, which jsdom 31 counts on finding in a new context. */
+function newGlobal(): object {
+  languageNames ??= vm.runInNewContext("Object.getOwnPropertyNames(globalThis)") as string[];
+  const global = {};
+  for (const name of languageNames)
+    Object.defineProperty(global, name, { value: Reflect.get(globalThis, name), writable: true, configurable: true });
+  return global;
+}
 
 export const oneRealm = {
   ...vm,
   createContext(window: object | symbol): object {
-    const context = typeof window === "object" ? window : {};
+    const context = typeof window === "object" ? window : newGlobal();
     contexts.add(context);
     return context;
   },
