@@ -80,7 +80,7 @@ hint: string | null,
 /**
  * Innermost first, without the frames of Node and of greenroom.
  */
-frames: Array<Frame>, };
+frames: Array<Frame>, role?: FailureRole, };
 export type Format = "module" | "script" | "native";
 export type Found = { 
 /**
@@ -484,3 +484,4 @@ export type Capture = { path: string, width: number, height: number,
  * The whole document, with its styles inline and no scripts.
  */
 html: string, };
+export type FailureRole = "account" | "noTests";

@@ -60,7 +60,7 @@ impl Usage {
             }
             text += &format!(" → {}", statement.outcome);
         }
-        test.failures.push(Failure::new("Database", text));
+        test.failures.push(Failure::new("Database", text).role(greenroom_protocol::FailureRole::Account));
     }
 }
 

@@ -126,6 +126,7 @@ impl Engine {
 fn no_files(run: &Run) -> Failure {
     match run.filters.is_empty() {
         true => Failure::new("UsageError", "no test files were found")
+            .role(greenroom_protocol::FailureRole::NoTests)
             .hint("name one like `cart.test.ts`, or check `include` in the configuration"),
         false => Failure::new("UsageError", format!("no test file matches {}", run.filters.join(" or "))),
     }

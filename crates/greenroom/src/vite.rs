@@ -14,8 +14,7 @@ pub fn follow(live: &Live) {
         std::process::exit(0);
     });
     for board in live.verdicts() {
-        // A project that has no tests yet is not red.
-        let first = board.failures().find(|(file, _, failure)| file.is_some() || failure.name != "UsageError");
+        let first = board.failures().find(|(.., failure)| !failure.is_lack_of_tests());
         let red = first.map(|(.., it)| json!({ "text": board.verdict(&live.root, false), "at": primary_frame(it) }));
         if writeln!(io::stdout(), "{}", json!(red)).is_err() {
             return;

@@ -55,7 +55,7 @@ pub fn gather(board: &Board, root: &Path) -> ByFile {
                 let met = failure.frames.iter().find(|frame| frame.file == file.path);
                 add(&file.path, met.map_or_else(|| (line_of(file, test), 1), |frame| (frame.line, frame.column)));
             }
-            None if cause.is_none() && failure.name != "UsageError" => add("package.json", (1, 1)),
+            None if cause.is_none() && !failure.is_lack_of_tests() => add("package.json", (1, 1)),
             _ => {}
         }
     }

@@ -41,6 +41,19 @@ pub struct Failure {
     pub hint: Option<String>,
     /// Innermost first, without the frames of Node and of greenroom.
     pub frames: Vec<Frame>,
+    #[serde(default)]
+    #[ts(optional)]
+    pub role: Option<FailureRole>,
+}
+
+/// Marks the failures that are not faults in the project's code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum FailureRole {
+    /// It only tells what led to its test's other failures: the steps, or the statements.
+    Account,
+    /// The project has no test files. That fails `greenroom test`, but an editor or a build has nothing to show.
+    NoTests,
 }
 
 impl Failure {
@@ -48,9 +61,16 @@ impl Failure {
         Self { name: name.to_owned(), message: message.into(), ..Self::default() }
     }
 
-    /// Whether it only tells what led to its test's other failures: the steps, or the statements.
+    pub fn role(self, role: FailureRole) -> Self {
+        Self { role: Some(role), ..self }
+    }
+
     pub fn is_account(&self) -> bool {
-        self.frames.is_empty() && matches!(self.name.as_str(), "Session" | "Database")
+        self.role == Some(FailureRole::Account)
+    }
+
+    pub fn is_lack_of_tests(&self) -> bool {
+        self.role == Some(FailureRole::NoTests)
     }
 
     pub fn no_test_named(pattern: &str) -> Self {

@@ -20,7 +20,7 @@ fn typescript_types_are_fresh() {
         AppModules, Inspect,
         FixtureCall, FixtureReply, Fixtures, HttpResponse,
         Clock, DatabaseAccess, DatabaseCall, DatabaseNews, DatabaseReply, HttpCall, Rerun, Rows, Traffic, Level,
-        BuildEntry, BuildRequest, Built, BuiltSheet, Step, Capture
+        BuildEntry, BuildRequest, Built, BuiltSheet, Step, Capture, FailureRole
     );
     let expected = format!("// Generated from crates/protocol. Do not edit.\n\n{declarations}");
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../runtime/src/protocol.ts");

@@ -51,7 +51,7 @@ impl CheckReport {
     /// Adds the run's failures. An app can be checked without a test, unless tests are what was asked for.
     pub fn finish_tests(&mut self, needs_tests: bool) {
         let run = self.tests.get_or_insert_default();
-        run.failures.retain(|failure| needs_tests || !run.files.is_empty() || failure.name != "UsageError");
+        run.failures.retain(|failure| needs_tests || !failure.is_lack_of_tests());
         let mut found = Vec::new();
         for problem in problems(run) {
             for (index, failure) in problem.failures.iter().enumerate() {

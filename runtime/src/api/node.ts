@@ -185,8 +185,9 @@ export class TestNode {
     durationMs = this.durationMs,
   ): [string, TestResult][] {
     const { key, ancestors, title, account, assertions, inputs, requests } = this;
-    const steps = account && this.failures.length > 0 && { name: "Session", message: account, stack: "" };
-    const failures = steps ? [...this.failures, failureOf(steps)] : this.failures;
+    const failures = [...this.failures];
+    if (account && failures.length > 0)
+      failures.push({ name: "Session", message: account, diff: null, hint: null, frames: [], role: "account" });
     const own = {
       ancestors,
       title,
