@@ -64,6 +64,19 @@ test("each kind of save runs the tests that it touched", async (t) => {
   await next({ value: "failed" });
 });
 
+test("an earlier verdict that holds again is reported, although no file's content changed", async (t) => {
+  const app = project(t, {
+    "a.test.ts": `${API} import fs from "node:fs"; test("locked", () => assert(fs.existsSync("lock")));`,
+  });
+  const next = watch(t, app);
+  for (let round = 0; round < 2; round++) {
+    await next({ locked: "failed" });
+    app.write({ lock: "" });
+    await next({ locked: "passed" });
+    fs.rmSync(app.path("lock"));
+  }
+});
+
 test("a newer save cancels an older run", async (t) => {
   const app = project(t, FILES);
   const next = watch(t, app);

@@ -7,7 +7,7 @@ use std::time::Instant;
 use greenroom_disk::{Hash, hash_of};
 use greenroom_impact::Standing;
 use greenroom_modules::Pattern;
-use greenroom_protocol::{Caller, Ending, Event, Failure, Fixtures, Reuse, Run, RunEnd, RunStart};
+use greenroom_protocol::{Caller, Ending, Event, Failure, FileResult, Fixtures, Reuse, Run, RunEnd, RunStart};
 
 use crate::engine::{Engine, now_ms};
 use crate::schedule::Tracker;
@@ -16,8 +16,24 @@ use crate::schedule::Tracker;
 pub struct Audience<'a> {
     pub emit: &'a mut dyn FnMut(&[Event]),
     pub cancelled: &'a AtomicBool,
-    /// Stands for the files as they were in this client's last complete run.
-    pub seen: &'a mut Option<Hash>,
+    /// What this client's last complete run showed.
+    pub seen: &'a mut Option<Shown>,
+}
+
+/// Stands for the files as a run found them, and for the verdicts that it gave.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Shown {
+    revision: u64,
+    verdicts: Hash,
+}
+
+impl Shown {
+    /// Files may come in any order.
+    fn with(self, file: &FileResult) -> Self {
+        let statuses: Vec<_> = file.tests.iter().map(|test| test.status as u8).collect();
+        let verdicts = self.verdicts.wrapping_add(hash_of((&file.path, statuses, file.failures.len())));
+        Self { verdicts, ..self }
+    }
 }
 
 impl Engine {
@@ -51,12 +67,16 @@ impl Engine {
         let (mut tasks, known) = self.choose(entries, run, pattern.as_ref());
 
         // Editors write swap files and builds write logs. A watcher hears of them, but they are no news.
-        let state = || Some(hash_of((self.launcher.modules.disk().revision(), tasks.len() + known.len())));
+        let mut shown = Shown { revision: self.launcher.modules.disk().revision(), verdicts: 0 };
+        let entries = tasks.iter().map(|task| &task.entry).chain(&known);
+        let is_as_seen = |seen: Shown| {
+            seen.revision == shown.revision && seen == entries.fold(shown, |all, it| all.with(&it.known()))
+        };
         let has_changes = tasks.iter().any(|task| task.entry.standings.iter().any(Standing::is_changed));
-        if run.on_save && *audience.seen == state() && (!has_changes || self.auto_run.limit.is_some()) {
+        if run.on_save && (!has_changes || self.auto_run.limit.is_some()) && audience.seen.is_some_and(is_as_seen) {
             return Ok(());
         }
-        let (state, files) = (state(), (tasks.len() + known.len()) as u32);
+        let files = (tasks.len() + known.len()) as u32;
         let mut events = vec![Event::RunStarted(RunStart {
             root: self.root.clone(),
             files,
@@ -82,10 +102,14 @@ impl Engine {
         // A name may match only in another shard, so `merge` looks at that.
         let (mut has_run_a_test, mut has_failed, mut has_stale) = (run.shard.is_some(), false, false);
         let mut emit = |events: &[Event]| {
-            has_run_a_test |=
-                events.iter().any(|event| matches!(event, Event::FileFinished(file) if file.has_verdicts()));
-            has_failed |= events.iter().any(|event| matches!(event, Event::FileFinished(file) if file.failed()));
-            has_stale |= events.iter().any(|event| matches!(event, Event::FileFinished(file) if file.stale.is_some()));
+            for event in events {
+                if let Event::FileFinished(file) = event {
+                    has_run_a_test |= file.has_verdicts();
+                    has_failed |= file.failed();
+                    has_stale |= file.stale.is_some();
+                    shown = shown.with(file);
+                }
+            }
             (audience.emit)(events);
         };
         let ending = self.schedule(&mut tasks, caller, run, &tracker, events, &mut emit, audience.cancelled);
@@ -116,7 +140,7 @@ impl Engine {
                 has_stale,
             ));
         }
-        *audience.seen = state.filter(|_| ending != Ending::Cancelled);
+        *audience.seen = (ending != Ending::Cancelled).then_some(shown);
         events.push(Event::RunFinished(RunEnd { duration_ms: started.elapsed().as_secs_f64() * 1000.0, ending }));
         (audience.emit)(&events);
         Ok(())

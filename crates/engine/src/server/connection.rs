@@ -10,7 +10,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use greenroom_disk::{Disk, Hash};
+use greenroom_disk::Disk;
 use greenroom_protocol::{Caller, Event, Failure, Request, Response, Run};
 use parking_lot::Mutex;
 
@@ -18,7 +18,7 @@ use super::followers::Followers;
 use crate::channel::{Channel, send};
 use crate::engine::Engine;
 use crate::install::{Install, Node};
-use crate::run::Audience;
+use crate::run::{Audience, Shown};
 use crate::schedule::STACK_SIZE;
 
 /// Follows the greeting of a client that only listens, for which a server of another build does not make way.
@@ -95,7 +95,7 @@ struct Connection<'c> {
     shared: &'c Shared,
     out: BufWriter<UnixStream>,
     is_watching: bool,
-    seen: Option<Hash>,
+    seen: Option<Shown>,
 }
 
 impl Connection<'_> {
