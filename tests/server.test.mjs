@@ -47,6 +47,17 @@ test("clients that come at once are each served, with their own environment", as
   );
 });
 
+test("a configuration that has been replaced leaves no process behind", (t) => {
+  const app = project(t, FILES);
+  const counts = [1, 2, 3].map((round) => {
+    const plugin = `{ name: "round ${round}", transform() {} }`;
+    app.write({ "vitest.config.js": `export default { plugins: [${plugin}], test: { testTimeout: 900${round} } };` });
+    app.green(1, ["--all", "--workers", "1"]);
+    return processesOf(app).length;
+  });
+  assert.deepEqual(counts, [3, 3, 3]);
+});
+
 test("it notices another Node", (t) => {
   const app = project(t, { ...FILES, "bin/node": `#!/bin/sh\nexec "${process.execPath}" "$@"\n` });
   fs.chmodSync(app.path("bin/node"), 0o755);

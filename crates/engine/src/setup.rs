@@ -20,6 +20,8 @@ pub struct Setup {
     pub prepared: Prepared,
     /// Stands for the projects and the environment that it was run for.
     running: Option<(Hash, Helper)>,
+    /// The tear-down needs their modules, even if the configuration has changed by then.
+    sites: Vec<Arc<Site>>,
 }
 
 impl Setup {
@@ -41,6 +43,7 @@ impl Setup {
         }
         self.down()?;
         self.prepared = Prepared::default();
+        self.sites = sites.iter().copied().cloned().collect();
         let Some(first) = sites.first() else { return Ok(false) };
         let mut env = env.clone();
         first.project.default_env.iter().for_each(|(name, value)| _ = env.entry(name.clone()).or_insert(value.clone()));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use greenroom_modules::{Foreign, Graph, Module, Plugins, Rules};
+use greenroom_modules::{Foreign, Graph, Module, Modules, Plugins, Rules};
 use greenroom_project::{Finder, Project, TestFile};
 use greenroom_protocol::{Dialect, Environment, EnvironmentKind, Failure, Handle, How};
 use parking_lot::Mutex;
@@ -17,6 +17,13 @@ pub struct Site {
     pub graphs: [Arc<Graph>; 2],
     /// Stands at the root of the graph that sessions run. A unit that opens one reports it among its modules.
     pub page: Arc<Module>,
+    modules: Arc<Modules>,
+}
+
+impl Drop for Site {
+    fn drop(&mut self) {
+        self.graphs.iter().chain([&self.page.graph]).for_each(|graph| self.modules.retire(graph));
+    }
 }
 
 impl Site {
@@ -35,7 +42,7 @@ impl Site {
         };
         let page = graph("page", project.rules.for_pages(&project.web_conditions));
         let page = launcher.modules.module(&page, "greenroom:page");
-        Self { project, finder: Mutex::default(), graphs: [server, web], page }
+        Self { project, finder: Mutex::default(), graphs: [server, web], page, modules: launcher.modules.clone() }
     }
 
     pub fn environment_name<'n>(&'n self, file: &'n TestFile) -> &'n str {

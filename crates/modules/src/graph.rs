@@ -23,7 +23,8 @@ pub struct Modules {
     pub(crate) resolver: Resolver,
     /// Rises whenever an import may have come to mean another file.
     layout: AtomicU64,
-    all: RwLock<Vec<Arc<Module>>>,
+    /// By handle. Those of a graph that has been retired leave a gap.
+    all: RwLock<Vec<Option<Arc<Module>>>>,
     /// The answers to `Lookup::Rules`, by all that each follows from.
     pub(crate) digests: Mutex<FxHashMap<Hash, Hash>>,
 }
@@ -85,6 +86,13 @@ impl Modules {
         Arc::new(graph)
     }
 
+    /// Lets go of a graph's modules, and so of their code and of the process that runs its plugins.
+    pub fn retire(&self, graph: &Graph) {
+        for (_, handle) in graph.handles.lock().drain() {
+            self.all.write()[handle as usize] = None;
+        }
+    }
+
     /// Starts to see the disk as it is now. Must not be called while modules are being loaded.
     pub fn refresh(&self) {
         self.disk().advance();
@@ -101,7 +109,7 @@ impl Modules {
     }
 
     pub fn get(&self, handle: Handle) -> Option<Arc<Module>> {
-        self.all.read().get(handle as usize).cloned()
+        self.all.read().get(handle as usize)?.clone()
     }
 
     pub fn module(&self, graph: &Arc<Graph>, id: &str) -> Arc<Module> {
@@ -112,7 +120,7 @@ impl Modules {
         let mut all = self.all.write();
         let module = Arc::new(Module::new(all.len() as Handle, graph.clone(), id.to_owned(), self));
         handles.insert(id.to_owned(), module.handle);
-        all.push(module.clone());
+        all.push(Some(module.clone()));
         module
     }
 
