@@ -53,6 +53,11 @@ impl Cache {
         }
     }
 
+    /// Whether the slot holds an entry, under whatever key.
+    pub fn has(&self, shelf: Shelf, slot: Hash) -> bool {
+        self.pack(shelf).find(slot).is_some()
+    }
+
     pub fn get_bytes(&self, shelf: Shelf, slot: Hash, key: Hash) -> Option<Vec<u8>> {
         let (file, entry) = self.pack(shelf).find(slot)?;
         let mut bytes = entry.read(&file).ok()?;

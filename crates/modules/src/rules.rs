@@ -173,6 +173,6 @@ impl Rules {
     }
 }
 
-pub(crate) fn is_dependency(id: &str) -> bool {
+pub fn is_dependency(id: &str) -> bool {
     id.contains("/node_modules/")
 }

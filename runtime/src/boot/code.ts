@@ -19,14 +19,19 @@ export interface Code extends Loaded {
 const compiled = new Map<number, Code | { failure: Failure }>();
 
 export function compile(handle: number): Code | { failure: Failure } {
-  let code = compiled.get(handle);
-  if (!code) compiled.set(handle, (code = fetchCode(handle)));
-  return code;
+  return compiled.get(handle) ?? fetchCode(handle);
 }
 
-function fetchCode(handle: number): Code | { failure: Failure } {
-  send({ kind: "load", module: handle });
-  const [answer, raw] = receive<Answer<Loaded>>();
+function fetchCode(asked: number): Code | { failure: Failure } {
+  send({ kind: "load", module: asked });
+  const [batch, raw] = receive<[handle: number, answer: Answer<Loaded>, length: number][]>();
+  let end = 0;
+  for (const [handle, answer, length] of batch)
+    compiled.set(handle, codeOf(handle, answer, raw.subarray(end, (end += length))));
+  return compile(asked);
+}
+
+function codeOf(handle: number, answer: Answer<Loaded>, raw: Buffer): Code | { failure: Failure } {
   if ("failure" in answer) return answer;
   const code: Code = {
     ...answer.value,

@@ -1,5 +1,7 @@
 //! One Node process, and the questions that any such process may ask while it works.
 
+mod code;
+
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -11,10 +13,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use greenroom_database::Sandbox;
-use greenroom_disk::{Cache, Hash, Shelf, Watched, hash_of};
-use greenroom_impact::{Input, Place, lookup_hash};
+use greenroom_disk::{Cache, Hash, Watched};
+use greenroom_impact::{Input, lookup_hash};
 use greenroom_modules::{Graph, Module, Modules, Version};
-use greenroom_protocol::{Answer, Command, Failure, Found, Frame, Handle, Loaded, Lookup, Message};
+use greenroom_protocol::{Answer, Command, Failure, Found, Handle, Lookup, Message};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -27,7 +29,6 @@ use crate::os;
 /// V8 would drop the compiled form of code that one file does not use, and collect garbage far too often.
 const NODE_FLAGS: [&str; 4] =
     ["--no-flush-bytecode", "--min-semi-space-size=16", "--max-semi-space-size=32", "--initial-old-space-size=256"];
-const CODE: Shelf = Shelf { name: "code", days: 90 };
 /// The environment variable that tells code, and what it starts, that it runs under greenroom.
 pub const MARK: &str = "GREENROOM";
 const LOG_LIMIT: u64 = 64 << 10;
@@ -63,6 +64,8 @@ pub struct Process {
     pub reads: Vec<(Arc<Watched>, Hash)>,
     /// Modules that it had to compile, because no V8 code was cached.
     uncached: Vec<Handle>,
+    /// Modules that it will most likely ask for, the next one last.
+    expected: Vec<Handle>,
     /// The epoch in which `served` was last right.
     epoch: u64,
     /// Stands for the context of its last job.
@@ -112,6 +115,7 @@ impl Launcher {
             lookups: Vec::new(),
             reads: Vec::new(),
             uncached: Vec::new(),
+            expected: Vec::new(),
             epoch: self.modules.disk().epoch(),
             context: None,
             documents: Default::default(),
@@ -196,37 +200,6 @@ impl Process {
         }
     }
 
-    /// Where code has a source map, V8 counts the engine's own first line too.
-    fn line_in(&self, version: &Version, line: u32) -> u32 {
-        line.saturating_sub(u32::from(self.inspected.is_some() && version.outline().is_some()))
-    }
-
-    /// V8's code holds the file's name, which stacks would go on showing after a move.
-    fn code_key(&self, module: &Module, version: &Version) -> Hash {
-        hash_of((&module.id, version.code().1, self.launcher.node_identity, &self.arguments))
-    }
-
-    fn load(&mut self, handle: Handle) -> Option<()> {
-        let launcher = self.launcher.clone();
-        let module = launcher.modules.get(handle)?;
-        let version = launcher.modules.version(&module);
-        let mapped = self.inspected.and_then(|file| version.code_for_debugger(&module, file == handle));
-        let (code, key) = (mapped.as_deref().unwrap_or(version.code().0), self.code_key(&module, &version));
-        let cached =
-            (!code.is_empty() && mapped.is_none()).then(|| launcher.cache.get_bytes(CODE, version.slot(&module), key));
-        if cached == Some(None) {
-            self.uncached.push(handle);
-        }
-        let (is_mapped, code_length) = (mapped.is_some(), code.len() as u32);
-        let loaded = version.describe(&module).map(|loaded| Loaded { is_mapped, code_length, ..loaded });
-        self.reply(&Answer::from(loaded), &[code.as_bytes(), &cached.flatten().unwrap_or_default()]);
-        if Arc::ptr_eq(&module.graph, &launcher.tools) && !Path::new(&module.id).starts_with(&launcher.runtime) {
-            self.resident.push((module.clone(), version.clone()));
-        }
-        self.served.insert(handle, (module, version));
-        Some(())
-    }
-
     fn find(&mut self, lookup: &Lookup<Handle>) -> Option<()> {
         let lookup = lookup.with(self.launcher.modules.get(*lookup.from())?);
         let found = self.launcher.modules.look_up(&lookup);
@@ -234,59 +207,6 @@ impl Process {
         let handles = found.map(|found| found.into_iter().map(|(key, module)| (key, module.handle)).collect());
         self.reply(&Found { lookup: self.lookups.len() as u32 - 1, answer: handles.into() }, &[]);
         Some(())
-    }
-
-    /// Whether nothing that the process keeps evaluated has changed.
-    pub fn is_current(&self) -> bool {
-        let modules = &self.launcher.modules;
-        self.epoch == modules.disk().epoch()
-            || self.resident.iter().all(|(module, old)| modules.version(module).hash == old.hash)
-    }
-
-    /// If the disk may have changed since the last call: the modules that the process must compile again.
-    pub fn catch_up(&mut self) -> Option<Vec<Handle>> {
-        let modules = &self.launcher.modules;
-        if std::mem::replace(&mut self.epoch, modules.disk().epoch()) == self.epoch {
-            return None;
-        }
-        self.lookups.clear();
-        let is_outdated = |_: &Handle, (module, version): &mut (Arc<Module>, Arc<Version>)| {
-            // After a new comment the code is the same, but only the new version knows where its lines are.
-            let old = std::mem::replace(version, modules.version(module));
-            old.hash != version.hash || old.failure().is_some()
-        };
-        Some(self.served.extract_if(is_outdated).map(|(handle, _)| handle).collect())
-    }
-
-    /// Moves a frame from compiled code to the source. The runtime names such a frame's file by `#` and a handle.
-    pub fn locate(&self, frame: &mut Frame) -> Option<Place> {
-        let (module, version) = self.served.get(&frame.file.strip_prefix('#')?.parse().ok()?)?;
-        frame.file = module.path().to_owned();
-        let (found, anchor) = version.locate(self.line_in(version, frame.line), frame.column)?;
-        (frame.file, frame.line, frame.column) = (found.file, found.line, found.column);
-        Some(Place::new(module, version.file_hash, anchor?))
-    }
-
-    /// Caches V8's code, which by now includes the functions that the tests made it compile.
-    pub fn save_code(&mut self) {
-        let (launcher, mut modules) = (self.launcher.clone(), std::mem::take(&mut self.uncached));
-        modules.retain(|handle| {
-            self.served.get(handle).is_some_and(|(_, it)| launcher.saving.lock().insert((*handle, it.code().1)))
-        });
-        if modules.is_empty() {
-            return;
-        }
-        self.command(&Command::SaveCode { modules });
-        let mut deadline = Some(Instant::now() + Duration::from_secs(30));
-        while let Ok((Message::Code { module }, code)) = self.receive(&mut deadline, &AtomicBool::new(false)) {
-            if let Some((module, version)) = self.served.get(&module) {
-                launcher.cache.put_bytes(CODE, version.slot(module), self.code_key(module, version), &code);
-            }
-        }
-    }
-
-    pub fn has_unsaved_code(&self) -> bool {
-        !self.uncached.is_empty()
     }
 
     /// What the process and its children wrote straight to their descriptors since the last call.
