@@ -62,6 +62,38 @@ test("a world that cannot be put back costs a worker and nothing else", (t) => {
   app.green(3, ["--workers", "1"]);
 });
 
+test("jsdom applies a rule to just the elements that match it", (t) => {
+  const app = project(t, {
+    "a.test.js": `// @vitest-environment jsdom
+      import { expect, test } from "vitest";
+      let seed = 1;
+      const pick = (list) => list[((seed = (Math.imul(seed, 1103515245) + 12345) >>> 0) >>> 8) % list.length];
+      const some = (make, by) => Array.from({ length: pick([1, 1, 2, 3]) }, make).join(by);
+      const MARKS = [".a", ".aB", ".é", ".x\\\\:y", "#i", "[title]", '[title="p, .a b"]', ":not(.a)", ":not(p, .aB)", ":first-child", ":is(b > .a)"];
+      const compound = () => pick(["", "", "*", "p", "B", "my-tag", "linearGradient"]) + pick([() => pick(MARKS), () => some(() => pick(MARKS), "")])();
+      const tree = (depth) => some(() => {
+        const tag = pick(["p", "b", "b", "my-tag", "svg", "linearGradient"]);
+        const attributes = pick(["", 'id="i"', 'title="p, .a b"']) + ' class="' + some(() => pick(["a", "aB", "é", "x:y"]), " ") + '"';
+        return "<" + tag + " " + attributes + ">" + (depth ? tree(depth - 1) : "") + "</" + tag + ">";
+      }, "");
+      test("agrees", () => {
+        const lists = Array.from({ length: 300 }, () => some(() => some(compound, pick([" ", ">", " + "])), ", "));
+        document.head.innerHTML = "<style>" + lists.map((list, at) => list + "{--hit" + at + ": 1}").join("") + "</style>";
+        document.body.innerHTML = tree(4) + tree(4) + tree(4);
+        const matches = (element, list) => { try { return element.matches(list) } catch { return false } };
+        let hits = 0;
+        for (const element of document.body.querySelectorAll("*")) {
+          const style = getComputedStyle(element);
+          const applied = lists.filter((_, at) => style.getPropertyValue("--hit" + at));
+          expect(applied).toEqual(lists.filter((list) => matches(element, list)));
+          hits += applied.length;
+        }
+        expect(hits).toBeGreaterThan(200);
+      }, 60_000);`,
+  });
+  app.green(1);
+});
+
 for (const environment of ["jsdom", "happy-dom"]) {
   test(`each file gets a new ${environment} window, and a Node file none`, (t) => {
     const app = project(t, {

@@ -9,12 +9,11 @@ type Install = (window: Holder, globalNames: string[]) => void;
 export const CLASSES = Symbol.for("[webidl2js] constructor registry");
 const windows = new WeakMap<object, Holder>();
 
-export function deferClasses(modules: Iterable<Instance>): void {
-  for (const { code, exports } of modules) {
-    const generated = exports as { install?: Install };
-    if (/\/jsdom\/lib\/.*generated\//.test(code?.id ?? "") && generated.install)
-      generated.install = deferred(generated.install);
-  }
+/** Given each module of jsdom as it is evaluated. */
+export function deferClasses({ code, exports }: Instance): void {
+  const generated = exports as { install?: Install };
+  if (/\/jsdom\/lib\/.*generated\//.test(code?.id ?? "") && generated.install)
+    generated.install = deferred(generated.install);
 }
 
 function deferred(install: Install): Install {

@@ -7,6 +7,7 @@ import { unguardedBuiltin } from "../world";
 import { adopting } from "../world/guard";
 import { deferClasses } from "./lazy-classes";
 import { oneRealm } from "./one-realm";
+import { sieveRules } from "./rule-sieve";
 
 const NODE_TIMERS = { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate };
 
@@ -15,16 +16,15 @@ export const resident = new Registry({
     if (code.id === "node:vm") return oneRealm;
     return code.id.startsWith("node:") ? unguardedBuiltin(code.id) : native(code);
   },
+  onEvaluated(instance) {
+    deferClasses(instance);
+    sieveRules(instance);
+  },
   // Under Jest a DOM library lives outside the tests' world, where their fake timers do not reach it.
   timers: () => (unit.settings.dialect === "jest" ? NODE_TIMERS : undefined),
 });
 
-/** A project's jsdom and greenroom's may both be loaded, and each is made lazy once. */
 export function startResident(handle: number): Instance {
-  const known = resident.instances.size;
   const instance = resident.instance(handle);
-  if (instance.state === "done") return instance;
-  adopting(() => resident.start(instance));
-  deferClasses([...resident.instances.values()].slice(known));
-  return instance;
+  return instance.state === "done" ? instance : adopting(() => resident.start(instance));
 }

@@ -22,6 +22,8 @@ export interface Host {
   isMocked?(handle: number): boolean;
   /** The mock, if any, on whose behalf a module calls `import()`. */
   adopt?(importer: Instance): Instance | undefined;
+  /** Told of each module that has run to its end, before its importer reads from it. */
+  onEvaluated?(instance: Instance): void;
   /** What Testing Library is given in place of Jest. */
   jest?(): object | undefined;
   /** Told of a `vi.mock` that was not at the top level of its module. */
@@ -140,6 +142,7 @@ export class Registry {
     const finish = (): void => {
       instance.state = "done";
       instance.pending = instance.waitingOn = instance.body = undefined;
+      this.host.onEvaluated?.(instance);
     };
     if (!rest) return finish();
     instance.pending = rest.then(finish, (error) => NativePromise.reject(fail(instance, error)));
