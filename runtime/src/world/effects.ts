@@ -29,6 +29,7 @@ export interface Target {
   path?: string;
   port?: number | string;
   host?: string;
+  lookup?: net.LookupFunction;
   onread?: net.OnReadOpts;
 }
 
@@ -57,9 +58,15 @@ function watchSockets(module: typeof net): void {
     closers.push(() => this.close());
   });
   precede(module.Socket.prototype, "connect", function (this: net.Socket, ...values: unknown[]) {
-    const { path, port, host } = targetOf(values);
-    if (!isOwnServer({ path, port, host })) seen.effect({ network: path || `${host || "localhost"}:${port}` });
-    if (host) connected.add(host);
+    const { path, port, host, lookup } = targetOf(values);
+    function note(): void {
+      if (!isOwnServer({ path, port, host })) seen.effect({ network: path || `${host || "localhost"}:${port}` });
+    }
+    // MSW 3 connects each socket that it answers for, with a `lookup` of its own and a handle that dials nothing.
+    if (lookup && !path)
+      this.on("connectionAttempt", () => Object.hasOwn(Reflect.get(this, "_handle"), "connect") || note());
+    else note();
+    if (host && !lookup) connected.add(host);
     closers.push(() => this.destroy());
   });
 }
