@@ -25,7 +25,8 @@ pub fn rules(
     let [mut client, mut node] = ["client", "ssr"].map(|name| environments.section(name).section("resolve"));
     let top_level = [resolve.strings("conditions")?, client.strings("conditions")?].concat();
     let server = [ssr.section("resolve").strings("conditions")?, node.strings("conditions")?].concat();
-    let inherited = if settings.major < 4 { top_level.clone() } else { Vec::new() };
+    let own = own_behaviour(vite, settings)?;
+    let with_top_level = |applies: bool| [&server[..], if applies { &top_level[..] } else { &[] }].concat();
     let mut server_deps = test.section("server").section("deps");
     let mut inline = [server_deps.list("inline"), deps.list("inline")].concat();
     inline.extend([&mut ssr, &mut resolve, &mut client, &mut node].into_iter().flat_map(|it| it.list("noExternal")));
@@ -39,8 +40,9 @@ pub fn rules(
         root: settings.root.clone(),
         dialect: Some(Dialect::Vitest),
         aliases: [aliases(test)?, aliases(&mut resolve)?].concat(),
-        conditions: conditions([server.clone(), inherited].concat()),
-        external_conditions: conditions(server),
+        conditions: conditions(with_top_level(settings.major < 4)),
+        // Until Vite 6 had conditions for servers, Vitest gave Node the only ones that there were.
+        external_conditions: conditions(with_top_level(own.major < 6)),
         extensions: resolve.strings_or("extensions", &[".mjs", ".js", ".mts", ".ts", ".jsx", ".tsx", ".json"])?,
         main_fields: resolve.strings("mainFields")?,
         mock_roots: vec![settings.root.clone()],
@@ -48,7 +50,7 @@ pub fn rules(
         preserve_symlinks: resolve.flag("preserveSymlinks", false)?,
         inline: patterns(&inline, &folders)?,
         external,
-        vite: Vite { jsx_inject, dedupe: resolve.strings("dedupe")?, ..own_behaviour(vite, settings)? },
+        vite: Vite { jsx_inject, dedupe: resolve.strings("dedupe")?, ..own },
         jsx: jsx(&mut esbuild, &mut oxc)?,
         decorators: decorators(&mut esbuild, &mut oxc),
         css: css(test)?,
