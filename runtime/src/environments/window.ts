@@ -46,6 +46,11 @@ export function exposeWindow(
       configurable: true,
       enumerable: true,
     });
+  // Tests of code for servers hide the window with `jest.spyOn(global, "window", "get")`.
+  if (isWindow) {
+    let shown: unknown = globalThis;
+    Object.defineProperty(globalThis, "window", { get: () => shown, set: (next) => void (shown = next) });
+  }
   if (window.document)
     Object.defineProperty(window.document, "defaultView", {
       get: () => globalThis,
