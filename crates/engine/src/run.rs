@@ -86,14 +86,13 @@ impl Engine {
             split,
         })];
         events.extend(tasks.iter().map(|task| Event::FileQueued(Arc::new(task.queued()))));
+        let may_be_empty = run.pass_with_no_tests || sites.iter().any(|site| site.project.settings.pass_with_no_tests);
         match set_up {
             Err(failure) => events.push(Event::RunFailed(Failure {
                 message: format!("global set-up failed: {}", failure.message),
                 ..failure
             })),
-            Ok(_) if is_empty && !sites.iter().any(|site| site.project.settings.pass_with_no_tests) => {
-                events.push(Event::RunFailed(no_files(run)))
-            }
+            Ok(_) if is_empty && !may_be_empty => events.push(Event::RunFailed(no_files(run))),
             Ok(_) => {}
         }
         let is_void = events.iter().any(|event| matches!(event, Event::RunFailed(_)));

@@ -18,6 +18,7 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Run the tests that changes have touched, and report every test
+    #[command(alias = "run")]
     Test(Box<Test>),
     /// Be the project server in the foreground: run tests on each save, and serve the dashboard and the HTTP API
     Dev {
@@ -128,11 +129,17 @@ pub struct Test {
     #[arg(long)]
     release: bool,
     /// Run again on each save
-    #[arg(long, short)]
+    #[arg(long, short, alias = "watchAll")]
     pub watch: bool,
     /// How many files run at once [default: one for each processor]
-    #[arg(long, value_name = "N")]
+    #[arg(long, alias = "maxWorkers", value_name = "N")]
     workers: Option<NonZeroUsize>,
+    /// Run one file at a time
+    #[arg(long = "runInBand", short = 'i', alias = "no-file-parallelism", conflicts_with = "workers")]
+    is_serial: bool,
+    /// Pass if no test file is found
+    #[arg(long = "passWithNoTests")]
+    pass_with_no_tests: bool,
     /// tree, dot, json, junit or github
     #[arg(long, value_name = "NAME", default_value = "tree")]
     pub reporter: Format,
@@ -140,7 +147,7 @@ pub struct Test {
     #[arg(long = "outputFile", value_name = "FILE")]
     pub output_file: Option<PathBuf>,
     /// Update snapshots
-    #[arg(long = "update", short = 'u')]
+    #[arg(long = "update", alias = "updateSnapshot", short = 'u')]
     update_snapshots: bool,
     /// Stop after this many failures
     #[arg(long, value_name = "N")]
@@ -168,14 +175,14 @@ pub struct Test {
     /// Measure no coverage, whatever the configuration says
     #[arg(long, overrides_with = "coverage")]
     no_coverage: bool,
-    /// text, text-summary, html, lcov, lcovonly, json or json-summary; may be repeated
+    /// text, text-summary, html, lcov, lcovonly, json, json-summary, clover or cobertura; may be repeated
     #[arg(long = "coverage.reporter", alias = "coverageReporters", value_name = "NAME")]
     coverage_reporters: Vec<String>,
     /// Write the reports of coverage to this folder
     #[arg(long = "coverage.reportsDirectory", alias = "coverageDirectory", value_name = "FOLDER")]
     coverage_folder: Option<String>,
     /// Run only this project; may be repeated
-    #[arg(long = "project", value_name = "NAME")]
+    #[arg(long = "project", alias = "selectProjects", value_name = "NAME")]
     projects: Vec<String>,
     /// Run only this JSON suite. A PATH is then the module whose default export is its view
     #[arg(long, value_name = "FILE")]
@@ -209,9 +216,10 @@ impl Test {
             for_release: self.release,
             watching: self.watch,
             update_snapshots: self.update_snapshots,
-            workers: self.workers.map(usize::from),
+            workers: self.workers.map(usize::from).or(self.is_serial.then_some(1)),
             bail: self.bail,
             retry: self.retry,
+            pass_with_no_tests: self.pass_with_no_tests,
             shard: self.shard,
             shuffle: self.trials.shuffle(),
             inspect: self.trials.inspect(),

@@ -66,6 +66,7 @@ pub struct Run {
     pub workers: Option<usize>,
     pub bail: Option<u32>,
     pub retry: Option<u32>,
+    pub pass_with_no_tests: bool,
     pub shard: Option<Shard>,
     pub shuffle: Shuffle,
     pub inspect: Option<Inspect>,
