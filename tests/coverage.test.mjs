@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { archive, project } from "./support/project.mjs";
+import { runJest } from "./support/jest.mjs";
 import { API, site } from "./support/sessions.mjs";
 
 const HALF = `export const used = () => 1;\nexport function unused() {\n  return "</code><script>";\n}\n`;
@@ -100,7 +101,7 @@ test("follows Vitest's settings and thresholds", (t) => {
     assert.deepEqual([status, messages.includes(missed)], [missed ? 1 : 0, true], messages);
   }
   assert.match(run({ thresholds: { line: 80 } }).messages, /`test\.coverage\.thresholds\.line` is not a threshold/);
-  assert.match(run({ reporter: ["cobertura"] }).messages, /"cobertura", a report that greenroom does not write/);
+  assert.match(run({ reporter: ["teamcity"] }).messages, /"teamcity", a report that greenroom does not write/);
   app.green(1);
   app.edit("src/half.test.js", "toBe(1)", "toBe(2)");
   assert.equal(run({}).report.coverageMap, undefined);
@@ -145,6 +146,83 @@ test("what Babel adds does not count", (t) => {
     [1, 2, 3, 4].map((line) => counted(file, line)),
     ["", "", "s1,1 f1 b1", "s1,0 f0 b0,0"],
   );
+});
+
+test("under swc and ts-jest, the figures are Jest's, which count what those add", (t) => {
+  for (const transform of ["@swc/jest", "ts-jest"]) {
+    const config = { transform: { "\\.ts$": transform }, coverageReporters: ["json-summary"] };
+    const files = {
+      "package.json": JSON.stringify({ jest: { ...config, collectCoverageFrom: ["src/**"] } }),
+      "tsconfig.json": '{ "compilerOptions": { "target": "es2022", "module": "commonjs", "isolatedModules": true } }',
+      "src/index.ts": 'export { never, sum } from "./sum";',
+      "src/one.ts": "export default 1;",
+      "src/untested.ts": 'import one from "./one";\nexport const two = one + one;',
+      "src/sum.ts": `import one from "./one";
+        export const sum = (n: number = 2) => one + n;
+        export function never() {
+          return sum(1) || 0;
+        }`,
+      "sum.test.ts": 'import { sum } from "./src";\ntest("adds", () => expect(sum()).toBe(3));',
+    };
+    const app = project(t, files, { packages: "jest" });
+    const figures = () =>
+      Object.entries(JSON.parse(app.read("coverage/coverage-summary.json"))).flatMap(([name, all]) =>
+        ["statements", "branches", "functions", "lines"].map(
+          (it) => `${name} ${it} ${all[it].covered}/${all[it].total}`,
+        ),
+      );
+    runJest(app, "--coverage");
+    const expected = figures();
+    app.remove("coverage");
+    app.green(1, ["--coverage"]);
+    assert.deepEqual(figures(), expected, transform);
+  }
+});
+
+test("writes Clover's XML by default, and Cobertura's", (t) => {
+  const app = project(t, {
+    ...FILES,
+    "src/a&b.js": "export const either = (a) => a || 1;",
+    ...vitest({ include: ["src/**"] }),
+  });
+  app.green(1, ["--coverage"]);
+  const clover = app.read("coverage/clover.xml");
+  assert.match(
+    clover,
+    /<metrics statements="4" coveredstatements="1" conditionals="2" coveredconditionals="0" methods="3"/,
+  );
+  assert.match(
+    clover,
+    /<file name="a&amp;b.js"[^]*?<line num="1" count="0" type="cond" truecount="0" falsecount="2"\/>/,
+  );
+  app.green(1, ["--coverage", "--coverage.reporter", "cobertura"]);
+  const cobertura = app.read("coverage/cobertura-coverage.xml");
+  assert.ok(cobertura.includes(`<source>${app.root}</source>`));
+  assert.match(
+    cobertura,
+    /line-rate="0.5000" [^>]* filename="src\/half.js">[^]*?<line number="3" hits="0" branch="false"/,
+  );
+  assert.match(cobertura, /<line number="1" hits="0" branch="true" condition-coverage="0% \(0\/2\)"/);
+});
+
+test("Vitest 3 counts files that no test loads, but not its usual exceptions", (t) => {
+  const others = { "dist/built.js": HALF, "test/helper.js": HALF, "eslint.config.js": HALF, "tool.js": HALF };
+  const app = project(t, { ...FILES, ...others, ...vitest({}) }, { packages: "vitest-3" });
+  assert.deepEqual(names(app, app.green(1, ["--coverage"])), ["src/half.js", "src/lib/untested.js", "tool.js"]);
+});
+
+test("the counts of several projects add up", (t) => {
+  const projects = ["used", "unused"].map((name) => ({ test: { name, globals: true, include: [`${name}.test.js`] } }));
+  const calling = (name) =>
+    `import { ${name} } from "./half.js";\ntest("${name}", () => expect(${name}()).toBeTruthy());`;
+  const app = project(t, {
+    "vitest.config.js": `export default ${JSON.stringify({ test: { projects } })}`,
+    "half.js": HALF,
+    "used.test.js": calling("used"),
+    "unused.test.js": calling("unused"),
+  });
+  const file = app.green(2, ["--coverage"]).report.coverageMap[app.path("half.js")];
+  assert.deepEqual([counted(file, 1), counted(file, 3)], ["s2,1 f1", "s1"]);
 });
 
 test("reports keep source as text, and leave the user's files alone", (t) => {

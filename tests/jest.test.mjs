@@ -1,20 +1,13 @@
 // Jest suites. The projects in `jest/` are run by Jest itself too, whose verdicts are the expected ones.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { test } from "node:test";
+import { runJest } from "./support/jest.mjs";
 import { archive, project } from "./support/project.mjs";
 
 const jestProject = (t, files) => project(t, { "package.json": '{ "jest": {} }', ...files }, { packages: "jest" });
 
 const unpack = (t, name) => jestProject(t, archive(`jest/${name}`));
-
-function runJest(app, ...flags) {
-  const args = ["../node_modules/jest/bin/jest.js", "-i", "--json", "--cacheDirectory", app.path("../cache"), ...flags];
-  const { stdout, stderr } = spawnSync(process.execPath, args, { cwd: app.root, env: app.env, encoding: "utf8" });
-  assert.ok(stdout, stderr);
-  return JSON.parse(stdout);
-}
 
 const verdicts = (report) =>
   report.testResults
@@ -68,6 +61,29 @@ test("--config names a file whose paths start from its own folder", (t) => {
     "e2e/a.e2e.js": 'test("ready", () => expect(ready).toBe(true));',
   });
   app.green(1, ["--config", "e2e/settings.json"]);
+});
+
+test("a project that is written out in place takes its rootDir from the working folder", (t) => {
+  const app = jestProject(t, {
+    "scripts/jest.config.js": 'module.exports = { projects: [{ rootDir: ".", roots: ["<rootDir>/src"] }] };',
+    "src/a.test.js": 'test("found", () => expect(1).toBe(1));',
+  });
+  app.green(1, ["--config", "scripts/jest.config.js", "--runInBand"]);
+  assert.equal(app.test(["absent"]).status, 1);
+  app.green(0, ["absent", "--passWithNoTests"]);
+});
+
+test("a spy can hide the window", (t) => {
+  const app = jestProject(t, {
+    "a.test.js": `/** @jest-environment jsdom */
+      test("hidden", () => {
+        const spy = jest.spyOn(global, "window", "get").mockReturnValue(undefined);
+        expect(typeof window).toBe("undefined");
+        spy.mockRestore();
+        expect(window.document).toBe(document);
+      });`,
+  });
+  app.green(1);
 });
 
 test("a new mock, a Babel configuration and a preset are all inputs of a result", (t) => {

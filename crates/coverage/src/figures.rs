@@ -28,6 +28,10 @@ impl Share {
         })
     }
 
+    pub fn missed(self) -> u64 {
+        self.total - self.covered
+    }
+
     /// Rounded down to two places, so that only all of it is 100.
     pub fn percent(self) -> f64 {
         (self.covered * 10_000).checked_div(self.total).map_or(100.0, |parts| parts as f64 / 100.0)
@@ -61,7 +65,7 @@ impl Figures {
     }
 
     pub fn is_listed_by(self, reporter: &CoverageReporter) -> bool {
-        let is_full = self.0.iter().all(|share| share.covered == share.total);
+        let is_full = self.0.iter().all(|share| share.missed() == 0);
         !(reporter.skip_empty && self.is_empty() || reporter.skip_full && is_full)
     }
 }
@@ -81,6 +85,15 @@ pub fn lines(file: &FileCoverage) -> BTreeMap<u32, u64> {
         *highest = (*count).max(*highest);
     }
     lines
+}
+
+/// The branches that start on each line.
+pub fn branches_by_line(file: &FileCoverage) -> BTreeMap<u32, Share> {
+    let mut counts = BTreeMap::<_, Vec<_>>::new();
+    for (branching, own) in file.branch_map.values().zip(file.b.values()) {
+        counts.entry(branching.line).or_default().extend(own);
+    }
+    counts.into_iter().map(|(line, counts)| (line, Share::of(counts.into_iter()))).collect()
 }
 
 pub struct Row<'m> {

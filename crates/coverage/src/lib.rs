@@ -8,6 +8,7 @@ mod lcov;
 mod merge;
 mod text;
 mod thresholds;
+mod xml;
 
 use std::io;
 use std::path::Path;
@@ -35,6 +36,8 @@ pub fn write_reports(Coverage { map, settings, .. }: &Coverage) -> io::Result<()
     let mut folder = Folder::new(&settings.folder);
     for (map, reporter) in map.iter().flat_map(|map| settings.reporters.iter().map(move |it| (map, it))) {
         let target = |default| reporter.target.as_deref().unwrap_or(default);
+        let root = Path::new(&settings.root).join(reporter.project_root.as_deref().unwrap_or_default());
+        let root = root.canonicalize().unwrap_or(root);
         match reporter.format {
             CoverageFormat::Text | CoverageFormat::TextSummary => {
                 if let Some(file) = &reporter.target {
@@ -43,14 +46,17 @@ pub fn write_reports(Coverage { map, settings, .. }: &Coverage) -> io::Result<()
             }
             CoverageFormat::Html => html::write(map, settings, reporter, target(""), &mut folder),
             CoverageFormat::Lcov | CoverageFormat::Lcovonly => {
-                let root = Path::new(&settings.root).join(reporter.project_root.as_deref().unwrap_or_default());
-                folder.add(target("lcov.info"), lcov::render(map, &root.canonicalize().unwrap_or(root)));
+                folder.add(target("lcov.info"), lcov::render(map, &root));
                 if reporter.format == CoverageFormat::Lcov {
                     html::write(map, settings, reporter, "lcov-report", &mut folder);
                 }
             }
             CoverageFormat::Json => folder.add(target("coverage-final.json"), serde_json::to_string(map)? + "\n"),
             CoverageFormat::JsonSummary => folder.add(target("coverage-summary.json"), format!("{}\n", summary(map))),
+            CoverageFormat::Clover => folder.add(target("clover.xml"), xml::clover::render(map)?),
+            CoverageFormat::Cobertura => {
+                folder.add(target("cobertura-coverage.xml"), xml::cobertura::render(map, &root)?)
+            }
             CoverageFormat::None => {}
         }
     }

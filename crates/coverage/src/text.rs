@@ -7,7 +7,7 @@ use greenroom_protocol::{
     Coverage, CoverageFormat, CoverageMap, CoverageReporter, CoverageSettings, FileCoverage, Measure,
 };
 
-use crate::figures::{Figures, Grade, by_folder, lines, total};
+use crate::figures::{Figures, Grade, branches_by_line, by_folder, lines, total};
 
 const HEADINGS: [&str; 6] = ["File", "% Stmts", "% Branch", "% Funcs", "% Lines", "Uncovered Line #s"];
 const UNCOVERED_WIDTH: usize = 40;
@@ -71,10 +71,7 @@ fn table(rows: &[Vec<String>]) -> String {
 fn uncovered(file: &FileCoverage) -> String {
     let mut covered: BTreeMap<_, _> = lines(file).into_iter().map(|(line, count)| (line, count > 0)).collect();
     if covered.values().all(|is_covered| *is_covered) {
-        covered.clear();
-        for (branching, counts) in file.branch_map.values().zip(file.b.values()) {
-            *covered.entry(branching.line).or_insert(true) &= !counts.contains(&0);
-        }
+        covered = branches_by_line(file).into_iter().map(|(line, share)| (line, share.missed() == 0)).collect();
     }
     let covered = Vec::from_iter(covered);
     let runs = covered.split(|(_, is_covered)| *is_covered).filter_map(|run| match run {

@@ -119,7 +119,10 @@ impl Measuring {
             let owners = sites.iter().filter(|site| Path::new(&path).starts_with(&site.project.settings.root));
             let owner = owners.max_by_key(|site| site.project.settings.root.len());
             let Some(site) = owner.or(sites.first().filter(|_| run.projects.is_empty())) else { continue };
-            let module = modules.module(site.graph(&TestFile::default()), &path);
+            // For Jest, swc leaves these files ES modules. So nothing that it adds counts, as in a session.
+            let is_swc = site.project.settings.sealed_exports;
+            let module =
+                modules.module(if is_swc { &site.page.graph } else { site.graph(&TestFile::default()) }, &path);
             let version = modules.version(&module);
             if let Some(file) = version.counters().and_then(|counters| counters.coverage(&path, [])) {
                 greenroom_coverage::add(map, file);

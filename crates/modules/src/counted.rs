@@ -7,10 +7,10 @@ use std::sync::atomic::Ordering;
 use greenroom_disk::Hash;
 use greenroom_protocol::Dialect;
 
-use crate::compile::counters::Counting;
+use crate::compile::counters::{Additions, Counting};
 use crate::rules::is_dependency;
 use crate::text::extension;
-use crate::{Glob, Module, Modules, Pattern};
+use crate::{Glob, Module, Modules, Pattern, Transform};
 
 /// The files whose coverage is measured.
 #[derive(Clone, Debug, Default)]
@@ -51,13 +51,18 @@ impl Modules {
         Some(self.counted_hash.load(Ordering::Acquire)).filter(|it| *it != 0 && !is_dependency(&module.id)).unwrap_or(0)
     }
 
+    pub(crate) fn counted(&self, module: &Module) -> Option<Arc<Counted>> {
+        self.counted.read().clone().filter(|counted| counted.has(module.path()))
+    }
+
     pub(crate) fn counting(&self, module: &Module, original: Option<&str>) -> Option<Counting> {
-        let counted = self.counted.read().clone().filter(|counted| counted.has(module.path()))?;
-        let is_before_transforms = module.graph.rules.dialect == Some(Dialect::Jest);
-        Some(Counting {
-            original: original?.to_owned(),
-            is_before_transforms,
-            ignored_methods: counted.ignored_methods.clone(),
-        })
+        let counted = self.counted(module)?;
+        let rules = &module.graph.rules;
+        let additions = match rules.jest_transform(&module.id) {
+            Some(Transform::Babel) => Additions::None,
+            _ if rules.dialect == Some(Dialect::Jest) => Additions::Traced,
+            _ => Additions::Started,
+        };
+        Some(Counting { original: original?.to_owned(), additions, ignored_methods: counted.ignored_methods.clone() })
     }
 }

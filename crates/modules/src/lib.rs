@@ -27,4 +27,4 @@ pub use lookup::join;
 pub use module::{Module, Version};
 pub use pattern::Pattern;
 pub use plugins::{Plugins, Witnessed};
-pub use rules::{Alias, BUILDS, Css, Foreign, Jsx, Rules, Vite, is_dependency};
+pub use rules::{Alias, BUILDS, Css, Foreign, Jsx, Rules, Transform, Vite, is_dependency};

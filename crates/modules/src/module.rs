@@ -12,7 +12,7 @@ use crate::compile::{Compiled, Input, Language, Locator, STANDARD_DECORATORS, co
 use crate::rules::{BUILDS, is_dependency};
 use crate::selection::{self, Piece};
 use crate::text::{extension, split_query};
-use crate::{Anchor, Counters, Foreign, Graph, Jsx, Modules, Outline, Plugins, is_script};
+use crate::{Anchor, Counters, Foreign, Graph, Jsx, Modules, Outline, Plugins, Transform, is_script};
 
 /// Far above any real module, and below what a JavaScript string can hold.
 const SIZE_LIMIT: usize = 128 << 20;
@@ -350,10 +350,11 @@ impl Modules {
         let (id, rules) = (&module.id, &module.graph.rules);
         match &rules.foreign {
             _ if external => false,
-            Foreign::Jest { transforms, ignore } => {
-                let transform = transforms.iter().find(|(pattern, _)| pattern.is_match(id));
-                transform.is_some_and(|(_, is_native)| !is_native) && !ignore.iter().any(|pattern| pattern.is_match(id))
-            }
+            Foreign::Jest { .. } => match rules.jest_transform(id) {
+                // A session finds state and handlers by the names that the source gives them.
+                Some(Transform::Adopted) => !rules.page && self.counted(module).is_some(),
+                transform => transform.is_some(),
+            },
             _ if asset == Some(Asset::Style) => rules.processes_css(id),
             Foreign::Vite { .. } => asset != Some(Asset::Raw),
             Foreign::None => false,

@@ -136,11 +136,20 @@ pub enum Foreign {
     Vite {
         resolves_first: bool,
     },
-    /// Jest's `transform`, in order, with whether greenroom does that transform's work itself.
+    /// Jest's `transform`, in order.
     Jest {
-        transforms: Vec<(Pattern, bool)>,
+        transforms: Vec<(Pattern, Transform)>,
         ignore: Vec<Pattern>,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Transform {
+    /// greenroom does its work, but for files whose coverage is measured: Jest's figures count what it adds.
+    Adopted,
+    /// Under Jest it places the counters itself, before it adds anything.
+    Babel,
+    Other,
 }
 
 impl Rules {
@@ -165,6 +174,12 @@ impl Rules {
                     && !among(&self.inline)
             }
         }
+    }
+
+    pub(crate) fn jest_transform(&self, id: &str) -> Option<Transform> {
+        let Foreign::Jest { transforms, ignore } = &self.foreign else { return None };
+        let (_, transform) = transforms.iter().find(|(pattern, _)| pattern.is_match(id))?;
+        (!ignore.iter().any(|pattern| pattern.is_match(id))).then_some(*transform)
     }
 
     pub(crate) fn processes_css(&self, id: &str) -> bool {

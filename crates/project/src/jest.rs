@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use greenroom_modules::{Alias, Foreign, Pattern, Rules};
+use greenroom_modules::{Alias, Foreign, Pattern, Rules, Transform};
 use greenroom_protocol::{ConfigSource, Dialect, Failure, Settings};
 use serde_json::json;
 
@@ -168,9 +168,9 @@ fn rules(jest: &mut Options, settings: &mut Settings) -> Result<Rules, Failure> 
     let mut transforms = Vec::new();
     for (files, entry) in jest.entries("transform") {
         let (name, options) = (entry[0].as_str().or(entry.as_str()).unwrap_or_default(), &entry[1]);
-        let is_adopted = adopt(name, options, &mut rules);
-        settings.sealed_exports |= is_adopted && name.contains("@swc/jest");
-        transforms.push((pattern(&files, root)?, is_adopted));
+        let transform = adopt(name, options, &mut rules);
+        settings.sealed_exports |= transform == Transform::Adopted && name.contains("@swc/jest");
+        transforms.push((pattern(&files, root)?, transform));
     }
     let ignore = patterns(&jest.strings_or("transformIgnorePatterns", &["/node_modules/"])?, root)?;
     rules.foreign = Foreign::Jest { transforms, ignore };

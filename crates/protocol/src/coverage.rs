@@ -103,7 +103,7 @@ pub struct CoverageReporter {
     pub format: CoverageFormat,
     /// The file to write or, for HTML, the folder, from the folder for reports.
     pub target: Option<String>,
-    /// The folder from which lcov names files.
+    /// The folder from which lcov and Cobertura name files.
     pub project_root: Option<String>,
     pub skip_full: bool,
     pub skip_empty: bool,
@@ -114,12 +114,15 @@ pub struct CoverageReporter {
 pub enum CoverageFormat {
     Text,
     TextSummary,
+    #[serde(alias = "html-spa")]
     Html,
     /// `Lcovonly`, and HTML in `lcov-report`.
     Lcov,
     Lcovonly,
     Json,
     JsonSummary,
+    Clover,
+    Cobertura,
     None,
 }
 

@@ -57,6 +57,13 @@ function hasBabelConfig(folder: string): boolean {
   return manifest ? Boolean(manifest.babel) : folder !== dirname(folder) && hasBabelConfig(dirname(folder));
 }
 
+/** Where ts-jest itself runs, it need not read the whole program, unless a transformer may ask for types. */
+const withoutTypes = (options: { astTransformers?: object }): object => ({
+  isolatedModules: !options.astTransformers,
+  ...options,
+  diagnostics: false,
+});
+
 /** Gives each transform the options that it would find elsewhere, and drops a Babel that has nothing to do. */
 function settleTransforms(config: JestConfig, root: string): JestConfig["transform"] {
   const entries = Object.entries(config.transform ?? { "\\.[jt]sx?$": "babel-jest" });
@@ -67,7 +74,7 @@ function settleTransforms(config: JestConfig, root: string): JestConfig["transfo
       if (isBare && /(^|\/)babel-jest($|\/)/.test(name) && ![root, process.cwd()].some(hasBabelConfig)) return [];
       let options = given;
       if (isBare && name.includes("@swc/jest")) options = readJson(resolve(".swcrc")) ?? given;
-      if (name.includes("ts-jest")) options = { ...config.globals?.["ts-jest"], ...given };
+      if (name.includes("ts-jest")) options = withoutTypes({ ...config.globals?.["ts-jest"], ...given });
       return [[pattern, [name, options]]];
     }),
   );
@@ -106,7 +113,11 @@ export async function evaluateJest(
     const file = resolve(root, config);
     [config, root] = [await read(file, handleOf(file, module as number)), dirname(file)];
   }
-  if (source.inline !== null) config = config.projects?.[source.inline] ?? {};
+  if (source.inline !== null) {
+    config = config.projects?.[source.inline] ?? {};
+    // Jest takes the `rootDir` of a project that is written out in place from the working folder.
+    if (config.rootDir && !config.rootDir.startsWith("<rootDir>")) root = process.cwd();
+  }
   root = resolve(root, config.rootDir?.replace("<rootDir>", ".") ?? ".");
   config = await withPreset({ ...config, rootDir: root }, root, module);
   config = {

@@ -47,7 +47,7 @@ export function mergeConfig(base: Config, overrides: Config): Config {
 
 const same = <T>(config: T): T => config;
 const [defaultInclude, defaultExclude] = [["**/*.{test,spec}.?(c|m)[jt]s?(x)"], ["**/node_modules/**", "**/.git/**"]];
-const coverageConfigDefaults = { exclude: [], reporter: [] };
+const coverageConfigDefaults = { exclude: [], reporter: ["text", "html", "clover", "json"] };
 const vitestConfig = {
   defineConfig: same,
   defineProject: same,

@@ -24,7 +24,7 @@ pub fn plan(main: &Project, projects: &[&Project], flags: &CoverageFlags) -> Res
     let settings = CoverageSettings {
         root: main.source.folder.clone(),
         folder: folder(&mut options, "coverageDirectory", root, flags)?,
-        reporters: reporters(&mut options, "coverageReporters", &["text", "lcov", "json"], flags)?,
+        reporters: reporters(&mut options, "coverageReporters", &["text", "lcov", "clover", "json"], flags)?,
         thresholds: thresholds(options.section("coverageThreshold"))?,
         report_on_failure: true,
         ..CoverageSettings::default()

@@ -14,7 +14,7 @@ pub(crate) use self::jest::KEYS as JEST_KEYS;
 use crate::Project;
 use crate::options::{Options, globs, join};
 
-const REPORTERS: &str = "text, text-summary, html, lcov, lcovonly, json and json-summary";
+const REPORTERS: &str = "text, text-summary, html, lcov, lcovonly, json, json-summary, clover and cobertura";
 
 pub struct CoveragePlan {
     pub counted: Counted,

@@ -34,7 +34,7 @@ pub fn plan(main: &Project, projects: &[&Project], flags: &CoverageFlags) -> Res
     let settings = CoverageSettings {
         root: main.source.folder.clone(),
         folder: folder(&mut options, "reportsDirectory", root, flags)?,
-        reporters: reporters(&mut options, "reporter", &["text", "html", "json"], flags)?,
+        reporters: reporters(&mut options, "reporter", &["text", "html", "clover", "json"], flags)?,
         thresholds: self::thresholds(thresholds, root.strip_prefix(&main.source.folder).unwrap_or_default())?,
         clean: options.flag("clean", true)?,
         report_on_failure: options.flag("reportOnFailure", false)?,

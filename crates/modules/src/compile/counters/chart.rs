@@ -5,11 +5,11 @@ use oxc::allocator::Allocator;
 use oxc::ast::ast::Program;
 use oxc::parser::Parser;
 
-use super::Counting;
 use super::ignored::{Ignored, scan};
 use super::origin::Origin;
 use super::pairing::pair;
 use super::sites::{Site, Subject, sites};
+use super::{Additions, Counting};
 use crate::compile::Input;
 use crate::compile::lower::source_type;
 use crate::is_script;
@@ -24,15 +24,15 @@ pub struct Chart {
 pub fn chart(program: &Program, input: &Input, counting: &Counting) -> Chart {
     let compiled = sites(program);
     let map = input.generated.as_ref().and_then(Option::as_deref);
-    let origin = Origin::new(&input.source, map, &counting.original);
+    let origin = Origin::new(&input.source, map, counting);
     let allocator = Allocator::default();
-    let source = (counting.is_before_transforms && map.is_some() && is_script(input.path()))
+    let source = (counting.additions == Additions::None && map.is_some() && is_script(input.path()))
         .then(|| Parser::new(&allocator, &counting.original, source_type(input.path())).parse())
         .filter(|parsed| !parsed.diagnostics.has_errors());
     let comments = |program: &Program| program.comments.iter().map(|comment| comment.span).collect::<Vec<_>>();
     let (text, methods) = (counting.original.as_str(), &counting.ignored_methods);
     let file = if let Some(source) = &source {
-        let (own, plain) = (sites(&source.program), Origin::new(text, None, text));
+        let (own, plain) = (sites(&source.program), Origin::new(text, None, counting));
         let partners = pair((&own, &plain), (&compiled, &origin));
         let ignored = Ignored::of(&source.program, &plain, text, &comments(&source.program), methods);
         ignored.map(|ignored| place(own.iter().zip(partners), &plain, &ignored))

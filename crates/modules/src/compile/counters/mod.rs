@@ -31,9 +31,19 @@ pub const ARRAY: &str = "__gr_c";
 pub struct Counting {
     /// The file's own text, which a plugin may have replaced.
     pub original: String,
-    /// Whether what a transform adds is left out, as babel-jest leaves it. Vitest counts what its plugins add.
-    pub is_before_transforms: bool,
+    pub additions: Additions,
     pub ignored_methods: Vec<String>,
+}
+
+/// How much counts of the code that a plugin or a transform adds. Each is as the project's own runner has it.
+#[derive(Clone, Copy, Debug, Hash, PartialEq)]
+pub enum Additions {
+    /// Under babel-jest, which places its counters first.
+    None,
+    /// Under any other transform of Jest's: what both starts and ends on a line that its source map traces.
+    Traced,
+    /// Under Vitest: what starts on such a line.
+    Started,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -6,6 +6,8 @@ use greenroom_protocol::{Extent, Point};
 use oxc::span::Span;
 use oxc_sourcemap::SourceMap;
 
+use super::{Additions, Counting};
+
 /// Finds any offset's line and column at once, however long the line.
 pub struct Lines {
     starts: Vec<u32>,
@@ -45,10 +47,11 @@ struct Map {
     pairs: Vec<(Point, Option<Point>)>,
     /// The original points that something came from, and the end of each line.
     stops: BTreeSet<Point>,
+    needs_traced_ends: bool,
 }
 
 impl Origin {
-    pub fn new(compiled: &str, map: Option<&str>, original: &str) -> Self {
+    pub fn new(compiled: &str, map: Option<&str>, counting: &Counting) -> Self {
         let map = map.and_then(|json| SourceMap::from_json_string(json).ok()).map(|map| {
             let pair = |token: oxc_sourcemap::Token| {
                 let from = Point { line: token.get_src_line() + 1, column: token.get_src_col() };
@@ -60,8 +63,9 @@ impl Origin {
             let mut pairs: Vec<_> = map.get_tokens().map(pair).collect();
             pairs.sort_by_key(|(generated, _)| *generated);
             let end = |(text, line): (&str, u32)| Point { line, column: text.encode_utf16().count() as u32 };
-            let stops = pairs.iter().filter_map(|(_, from)| *from).chain(original.lines().zip(1..).map(end)).collect();
-            Map { pairs, stops }
+            let line_ends = counting.original.lines().zip(1..).map(end);
+            let stops = pairs.iter().filter_map(|(_, from)| *from).chain(line_ends).collect();
+            Map { pairs, stops, needs_traced_ends: counting.additions == Additions::Traced }
         });
         Self { lines: Lines::new(compiled), map }
     }
@@ -75,6 +79,9 @@ impl Origin {
     pub fn extent(&self, span: Span) -> Option<Extent> {
         let start = self.point(span.start).filter(|_| !span.is_empty())?;
         let Some(map) = &self.map else { return Some(Extent { start, end: self.lines.point(span.end) }) };
+        if map.needs_traced_ends {
+            self.point(span.end - 1)?;
+        }
         // A map says only where tokens start, so the last one is taken to end where the next begins.
         let before = &map.pairs[..map.pairs.partition_point(|(generated, _)| *generated < self.lines.point(span.end))];
         let last = before.iter().rev().find_map(|(_, from)| *from).unwrap_or(start).max(start);
