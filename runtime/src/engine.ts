@@ -4,4 +4,5 @@ import type { Boot } from "./boot/main";
 declare const __gr: Boot;
 
 export type { Code } from "./boot/code";
-export const { ask, compile, forget, main, nextCommand, post, readable, receive, saveCode, send } = __gr;
+export const { ask, compile, forget, main, nextCommand, post, readable, receive, saveCode, send, withDefaultFlags } =
+  __gr;

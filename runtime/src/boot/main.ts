@@ -2,6 +2,7 @@
 import { writeSync } from "node:fs";
 import * as channel from "./channel";
 import * as code from "./code";
+import { withDefaultFlags } from "./flags";
 
 const [major, minor] = process.versions.node.split(".").map(Number);
 if (major < 20 || (major === 20 && minor < 19)) {
@@ -9,14 +10,10 @@ if (major < 20 || (major === 20 && minor < 19)) {
   process.exit(1);
 }
 
-// This V8 has no tier below its slowest compiler, and would spend a third of a short run optimising code that is
-// about to be evaluated afresh. Later ones lack the flag, and refuse to start if they are given it.
-if (major === 20) (require("node:v8") as typeof import("node:v8")).setFlagsFromString("--interrupt-budget=600000");
-
 const main = Number(process.argv.pop());
-const boot = { ...channel, ...code, main };
+const boot = { ...channel, ...code, main, withDefaultFlags };
 export type Boot = typeof boot;
 
 const runtime = code.compile(main);
 if ("failure" in runtime) throw new Error(runtime.failure.message);
-runtime.make?.(boot)({}, require, { exports: {} }, runtime.id, __dirname);
+withDefaultFlags(() => runtime.make?.(boot)({}, require, { exports: {} }, runtime.id, __dirname));

@@ -73,6 +73,8 @@ divertSockets();
 network.calls = () => currentNode()?.requests;
 
 async function serve(): Promise<never> {
+  // The boot script has yet to turn V8's flags on.
+  await undefined;
   for (;;) {
     const command = nextCommand();
     if (command.kind === "run") await runJob(command);

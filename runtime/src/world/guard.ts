@@ -1,4 +1,5 @@
 // Puts shared objects back as they were: globals, built-in modules, prototypes and the test API.
+import { withDefaultFlags } from "../engine";
 
 const {
   defineProperty,
@@ -115,7 +116,7 @@ function watchedOnFirstUse(get: () => unknown): () => unknown {
   return () => {
     if (isWatched) return get.call(globalThis);
     isWatched = true;
-    const value = adopting(() => get.call(globalThis));
+    const value = adopting(() => withDefaultFlags(() => get.call(globalThis)));
     watchValue(value);
     if (typeof value === "object" && value) watchValue(getPrototypeOf(value));
     return value;

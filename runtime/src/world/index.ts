@@ -1,7 +1,7 @@
 // The world that a unit runs in: made once, and made clean again after each.
 import "./timers";
 import Module from "node:module";
-import { type Code } from "../engine";
+import { type Code, withDefaultFlags } from "../engine";
 import { errorOf } from "../failure";
 import type { Context } from "../protocol";
 import { installCalendar } from "./calendar";
@@ -68,8 +68,10 @@ export function createWorld(hooks: Hooks): void {
 
 /** For libraries that the worker keeps. Putting a module back takes time, and is needed only if tests can reach it. */
 export function unguardedBuiltin(id: string): unknown {
-  watchBuiltin(id);
-  return id === "node:console" ? console : adopting(() => require(id));
+  return withDefaultFlags(() => {
+    watchBuiltin(id);
+    return id === "node:console" ? console : adopting(() => require(id));
+  });
 }
 
 export function builtin(id: string): unknown {

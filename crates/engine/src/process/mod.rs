@@ -26,9 +26,8 @@ use crate::channel::{Channel, send};
 use crate::install::Node;
 use crate::os;
 
-/// V8 would drop the compiled form of code that one file does not use, and collect garbage far too often.
-const NODE_FLAGS: [&str; 4] =
-    ["--no-flush-bytecode", "--min-semi-space-size=16", "--max-semi-space-size=32", "--initial-old-space-size=256"];
+/// V8 would collect garbage far too often. The runtime's `boot/flags.ts` knows these by name.
+const NODE_FLAGS: [&str; 3] = ["--min-semi-space-size=16", "--max-semi-space-size=32", "--initial-old-space-size=256"];
 /// The environment variable that tells code, and what it starts, that it runs under greenroom.
 pub const MARK: &str = "GREENROOM";
 const LOG_LIMIT: u64 = 64 << 10;
