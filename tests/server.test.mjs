@@ -58,6 +58,21 @@ test("a configuration that has been replaced leaves no process behind", (t) => {
   assert.deepEqual(counts, [3, 3, 3]);
 });
 
+test("a plugin whose process is killed gets one more try", (t) => {
+  const app = project(t, {
+    ...FILES,
+    "vitest.config.js": `import fs from "node:fs";
+      function transform() {
+        if (fs.existsSync("killed")) return;
+        fs.writeFileSync("killed", "");
+        process.kill(process.pid, "SIGKILL");
+      }
+      export default { plugins: [{ name: "doomed", transform }] };`,
+  });
+  app.green(1);
+  assert.equal(app.read("killed"), "");
+});
+
 test("it notices another Node", (t) => {
   const app = project(t, { ...FILES, "bin/node": `#!/bin/sh\nexec "${process.execPath}" "$@"\n` });
   fs.chmodSync(app.path("bin/node"), 0o755);

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::configs::{Stored, lockfiles};
-use crate::helper::{Helper, PATIENCE};
+use crate::helper::{Helper, PATIENCE, again_if_killed};
 use crate::process::Launcher;
 use crate::stylist::{build_config, take_facts};
 
@@ -41,7 +41,7 @@ impl Builder {
         let latest = self.latest.lock().entry(slot).or_default().clone();
         let mut latest = latest.lock();
         latest.take_if(|(checked, _)| *checked != epoch);
-        latest.get_or_insert_with(|| (epoch, order.cached_or_new(slot))).1.clone()
+        latest.get_or_insert_with(|| (epoch, again_if_killed(|| order.cached_or_new(slot)))).1.clone()
     }
 }
 

@@ -21,6 +21,13 @@ pub struct Helper {
 /// Nothing that configures or compiles should take this long. Global set-up has no limit.
 pub const PATIENCE: Option<Duration> = Some(Duration::from_secs(120));
 
+const KILLED: &str = "KilledError";
+
+/// A helper that something else killed says nothing about the project, so its work gets one more try.
+pub fn again_if_killed<T>(work: impl Fn() -> Result<T, Failure>) -> Result<T, Failure> {
+    work().or_else(|failure| if failure.name == KILLED { work() } else { Err(failure) })
+}
+
 impl Helper {
     pub fn spawn(launcher: &Arc<Launcher>, env: &BTreeMap<String, String>) -> Result<Self, Failure> {
         Ok(Self { launcher: launcher.clone(), process: launcher.spawn("helper.cjs", env, &[])?, seen: Seen::default() })
@@ -33,7 +40,8 @@ impl Helper {
         cancelled: &AtomicBool,
     ) -> Result<T, Failure> {
         self.process.command(&Command::Help { task });
-        let problem = match self.process.receive(&mut limit.map(|limit| Instant::now() + limit), cancelled) {
+        let (problem, is_killed) = match self.process.receive(&mut limit.map(|limit| Instant::now() + limit), cancelled)
+        {
             Ok((Message::Helped { answer: Answer::Value(value), seen }, _)) => {
                 self.seen = seen;
                 return serde_json::from_value(value).map_err(|error| Failure::new("InternalError", error.to_string()));
@@ -42,15 +50,16 @@ impl Helper {
                 failure.frames.iter_mut().for_each(|frame| _ = self.process.locate(frame));
                 return Err(failure);
             }
-            Err(Silence::TimedOut) => "did not answer in two minutes".to_owned(),
-            _ => self.process.end().0,
+            Err(Silence::TimedOut) => ("did not answer in two minutes".to_owned(), false),
+            Err(Silence::Died) => self.process.end(),
+            _ => (self.process.end().0, false),
         };
         self.process.end();
         let message = format!(
             "the Node process that runs the project's configuration and set-up {problem}\n{}",
             self.process.take_log()
         );
-        Err(Failure::new("ConfigError", message.trim_end()))
+        Err(Failure::new(if is_killed { KILLED } else { "ConfigError" }, message.trim_end()))
     }
 
     /// Every file that it has read so far. A plugin may keep what it read, so any answer can rest on any of them.

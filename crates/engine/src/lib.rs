@@ -13,6 +13,7 @@ mod dossier;
 mod engine;
 mod explain;
 mod helper;
+mod host;
 mod install;
 mod order;
 mod os;
