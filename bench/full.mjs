@@ -1,12 +1,13 @@
 // A full run of each suite: greenroom beside the suite's own runner and bun.
 import fs from "node:fs";
 import path from "node:path";
+import { peakOfAll } from "./lib/memory.mjs";
 import { readOptions } from "./lib/options.mjs";
 import { run, unlessTimedOut } from "./lib/process.mjs";
 import { reportFile, withCopy } from "./lib/projects.mjs";
-import { bun, ownRunner } from "./lib/runners.mjs";
+import { bun, greenroom, ownRunner } from "./lib/runners.mjs";
 import { loadSuites } from "./lib/suites.mjs";
-import { beside, medianOf, printTable, progress, time } from "./lib/table.mjs";
+import { beside, medianOf, megabytes, printTable, progress, time } from "./lib/table.mjs";
 import { count, differences, greenroomVerdicts, runForVerdicts } from "./lib/verdicts.mjs";
 
 const options = readOptions({ runs: 3 });
@@ -24,22 +25,28 @@ async function measureGreenroom(cwd) {
     return (await alone()).ms;
   });
   const cached = await warm(alone);
+  const memory = await peakOfAll(cwd, greenroom("--all", "--no-server"), options);
   const served = await warm(() => greenroomVerdicts(cwd, ["--all"], options));
-  return { ...cached, cold, served: served.ms };
+  return { ...cached, cold, memory, served: served.ms };
 }
 
 const measureOwnRunner = (suite) =>
   withCopy(suite, (cwd) => warm(() => runForVerdicts(cwd, ownRunner(suite, reportFile(cwd)), options)));
 
-const measureBun = (suite) =>
-  withCopy(suite, (cwd) => unlessTimedOut(warm(() => run(cwd, bun(suite.bunFlags), { ...options, capture: true }))));
+async function measureBun(cwd, command) {
+  const timed = await warm(() => run(cwd, command, { ...options, capture: true }));
+  return { ...timed, memory: await peakOfAll(cwd, command, options) };
+}
 
 const [times, verdicts] = [[], []];
 for (const suite of loadSuites(options.names)) {
   progress(suite.name);
   const ours = await withCopy(suite, measureGreenroom);
   const own = options.peers ? await measureOwnRunner(suite) : undefined;
-  const underBun = options.peers && suite.bunFlags ? await measureBun(suite) : undefined;
+  const underBun =
+    options.peers && suite.bunFlags
+      ? await withCopy(suite, (cwd) => unlessTimedOut(measureBun(cwd, bun(suite.bunFlags))))
+      : undefined;
 
   const wrong = own ? differences(own, ours).filter(({ name }) => own.tests.has(name)) : [];
   for (const { name, expected, actual } of wrong)
@@ -52,6 +59,8 @@ for (const suite of loadSuites(options.names)) {
     "bun, isolated": beside(underBun?.ms, ours.ms),
     "greenroom, no cache": time(ours.cold),
     "greenroom, warm server": time(ours.served),
+    "Peak memory": megabytes(ours.memory),
+    "bun's": beside(underBun?.memory, ours.memory, megabytes),
   });
   const passed = (report) => (report ? count(report, ({ status }) => status === "passed") : "–");
   verdicts.push({

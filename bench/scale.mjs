@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { generate, PLAIN, REACT } from "./lib/generate.mjs";
-import { peakMemory } from "./lib/memory.mjs";
+import { peakOfOne } from "./lib/memory.mjs";
 import { readOptions } from "./lib/options.mjs";
 import { run, unlessTimedOut } from "./lib/process.mjs";
 import { commit, withCopy, withProject } from "./lib/projects.mjs";
@@ -54,9 +54,9 @@ function memory(kind) {
   progress(`memory: ${kind.name}`);
   return withProject(lender, async (cwd) => {
     generate(cwd, kind, options.files);
-    const ours = await peakMemory(cwd, oneWorker, green);
+    const ours = await peakOfOne(cwd, oneWorker, green);
     const underBun = options.peers
-      ? await unlessTimedOut(peakMemory(cwd, oneBunWorker(kind), { ...green, withRoot: true }))
+      ? await unlessTimedOut(peakOfOne(cwd, oneBunWorker(kind), { ...green, withRoot: true }))
       : undefined;
     return { "Test files": kind.name, greenroom: megabytes(ours), "bun, isolated": beside(underBun, ours, megabytes) };
   });

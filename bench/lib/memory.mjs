@@ -1,35 +1,53 @@
-// The memory of a runner's workers, from Linux's /proc.
+// The processes and memory of a runner, from Linux's /proc.
 import fs from "node:fs";
 import { run } from "./process.mjs";
 
 const SAMPLE_MS = 50;
 
 /** The most bytes that any one process under the command held. `withRoot` counts the command's own process too. */
-export async function peakMemory(cwd, command, { withRoot, ...options }) {
-  let [peak, timer] = [0, undefined];
-  const sample = (root) => {
-    const pids = [...(withRoot ? [root] : []), ...descendants(root, parents())];
-    peak = Math.max(peak, ...pids.map(highWaterMark));
-  };
-  const onStart = ({ pid }) => (timer = setInterval(sample, SAMPLE_MS, pid));
+export const peakOfOne = (cwd, command, { withRoot, ...options }) =>
+  peak(cwd, command, options, (root) =>
+    Math.max(
+      0,
+      ...family(root)
+        .slice(withRoot ? 0 : 1)
+        .map(highWaterMark),
+    ),
+  );
+
+/** The most bytes that the command and all that it started held at one time. */
+export const peakOfAll = (cwd, command, options) => peak(cwd, command, options, (root) => held(family(root)));
+
+async function peak(cwd, command, options, measure) {
+  let [most, timer] = [0, undefined];
+  const onStart = ({ pid }) => (timer = setInterval(() => (most = Math.max(most, measure(pid))), SAMPLE_MS));
   await run(cwd, command, { ...options, onStart }).finally(() => clearInterval(timer));
-  return peak || undefined;
+  return most || undefined;
 }
 
-function parents() {
-  const pids = fs.readdirSync("/proc").filter((name) => /^\d+$/.test(name));
-  // The name of a program may hold spaces and brackets, so fields are counted from the last bracket.
-  return pids.map((pid) => ({ pid: Number(pid), parent: Number(/.*\) \S (\d+)/s.exec(read(pid, "stat"))?.[1]) }));
-}
-
-function descendants(root, processes) {
-  return processes.filter(({ parent }) => parent === root).flatMap(({ pid }) => [pid, ...descendants(pid, processes)]);
-}
+/** Pages that processes share, such as Node's own code, are divided among them. */
+export const held = (pids) => pids.reduce((sum, pid) => sum + Math.max(0, ...sizes(pid, "smaps_rollup", "Pss")), 0);
 
 /** The kernel's own peak covers the time between samples. Where it keeps none, the present size has to do. */
-function highWaterMark(pid) {
-  const sizes = [...read(pid, "status").matchAll(/^Vm(?:HWM|RSS):\s+(\d+) kB/gm)];
-  return Math.max(0, ...sizes.map((match) => 1024 * Number(match[1])));
+const highWaterMark = (pid) => Math.max(0, ...sizes(pid, "status", "VmHWM|VmRSS"));
+
+/** Every process but zombies, as `{ pid, parent, words }`. */
+export function processes() {
+  return fs.readdirSync("/proc").flatMap((name) => {
+    // The name of a program may hold spaces and brackets, so fields are counted from the last bracket.
+    const parent = /^\d+$/.test(name) && /.*\) [^Z] (\d+)/s.exec(read(name, "stat"))?.[1];
+    return parent ? [{ pid: Number(name), parent: Number(parent), words: read(name, "cmdline").split("\0") }] : [];
+  });
+}
+
+/** A process, and then all its descendants. */
+export function family(root, all = processes()) {
+  return [root, ...all.filter(({ parent }) => parent === root).flatMap(({ pid }) => family(pid, all))];
+}
+
+function sizes(pid, file, fields) {
+  const lines = read(pid, file).matchAll(new RegExp(`^(?:${fields}):\\s+(\\d+) kB`, "gm"));
+  return [...lines].map((match) => 1024 * Number(match[1]));
 }
 
 function read(pid, name) {
