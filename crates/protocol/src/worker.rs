@@ -13,7 +13,8 @@ use crate::{Seen, SnapshotCounts, SuiteMessage, TestResult, UnitId};
 #[derive(Debug, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Message {
-    /// Answered with an `Answer<Loaded>`, and the code followed by V8's compiled form of it.
+    /// Answered with this module and any others that are likely to follow, each as its handle, an `Answer<Loaded>`
+    /// and a length. That many of the raw bytes are its code, followed by V8's compiled form of it.
     Load {
         module: Handle,
     },
