@@ -1,4 +1,5 @@
 // Tests on Postgres: what isolating one costs, and 500 of them beside Vitest with TRUNCATE between tests.
+// Ten times the size is `--tests 5000 --files 250 --tables 200 --migrations 500 --no-peers`.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -9,18 +10,24 @@ import { vitest } from "./lib/runners.mjs";
 import { beside, medianOf, printTable, progress, time } from "./lib/table.mjs";
 import { count, greenroomVerdicts, runForVerdicts } from "./lib/verdicts.mjs";
 
-const options = readOptions({ runs: 3, files: 25 });
+const options = readOptions({ runs: 3, tests: 500, files: 25, tables: 20, migrations: 1 });
 const booking = { name: "database", folder: path.join(import.meta.dirname, "../examples/booking") };
-const [TESTS, SCOPES, CPUS] = [500, 2000, os.availableParallelism()];
+const [TESTS, SCOPES, CPUS] = [options.tests, 2000, os.availableParallelism()];
 
 if (!fs.existsSync(path.join(booking.folder, "node_modules/pg")))
   throw new Error("the example is not installed: run `npm ci --prefix examples/booking` first");
 
 const range = (length) => Array.from({ length }, (_, index) => index);
-const tables = range(20).map((index) => `t${index}`);
+const tables = range(options.tables).map((index) => `t${index}`);
 const schema = tables.map((name) => `create table ${name} (id serial primary key, name text not null, amount int);`);
 
+const later = (index) => [
+  `migrations/${index + 2}.sql`,
+  `alter table ${tables[index % tables.length]} add column c${index} text;`,
+];
+
 const APP = {
+  ...Object.fromEntries(range(options.migrations - 1).map(later)),
   "package.json": '{ "type": "module" }',
   "migrations/1.sql": schema.join("\n"),
   "db.ts": `import pg from "pg";

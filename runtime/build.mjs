@@ -35,7 +35,7 @@ await build({
     boot: at("src/boot/main.ts"),
     worker: at("src/worker/main.ts"),
     helper: at("src/helper/main.ts"),
-    pin: at("src/pin.ts"),
+    guard: at("src/database/guard.ts"),
     pglite: at("src/pglite/main.ts"),
     ...Object.fromEntries(libraries),
   },

@@ -1,4 +1,4 @@
-// Where the database comes from: servers, migrations, and the developer's own database, which it must never be.
+// Where the database comes from: servers, and the developer's own database, which it must never be.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
@@ -55,42 +55,6 @@ test("it starts with the first connection, reruns what a migration touches, and 
   app.green(2, ["--all"]);
 });
 
-test("Drizzle's and Prisma's migrations are found, and a command runs once for its files", (t) => {
-  const app = withDrivers(t, {
-    "drizzle.config.ts": 'export default { out: "./db/out" };',
-    "db/out/0000_b.sql": "create table a ();--> statement-breakpoint\nalter table a rename to notes;",
-    "db/out/0001_abandoned.sql": "nonsense",
-    "db/out/meta/_journal.json": '{ "entries": [{ "tag": "0000_b" }] }',
-    "a.test.ts": COUNTS,
-  });
-  app.green(2);
-  fs.rmSync(app.path("db"), { recursive: true });
-  app.write({ "prisma/migrations/20250101_init/migration.sql": "create table notes ();" });
-  assert.deepEqual(app.green(2).ran, ["counts"]);
-
-  app.write({
-    "package.json": '{ "type": "module", "scripts": { "up": "node tools/up.js" } }',
-    "greenroom.config.ts": 'export default { database: { migrate: "npm run up" } };',
-    "tools/up.js": `import fs from "node:fs";
-      import dotenv from "dotenv";
-      import pg from "pg";
-      import { text } from "./tables.js";
-      dotenv.config({ override: true });
-      fs.appendFileSync(process.env.RUNS, "x");
-      const pool = new pg.Pool({ connectionString: process.env.DATABASE_URL });
-      await pool.query(text).finally(() => pool.end());`,
-    ".env": "DATABASE_URL=postgres:///development?host=/nowhere",
-    "tools/tables.js": 'export const text = "create table notes ()";',
-  });
-  app.env.RUNS = app.path("../runs");
-  app.green(2);
-  app.command(["stop"]);
-  app.green(2, ["--all", "--no-server"]);
-  assert.equal(app.read("../runs"), "x");
-  app.edit("tools/tables.js", "notes ()", "notes (");
-  assert.match(app.test().messages, /`npm run up` failed[^]*syntax error/);
-});
-
 test("a given server keeps its own databases, and no test reaches the developer's", async (t) => {
   const peer = await startPostgres();
   t.after(peer.stop);
@@ -104,8 +68,11 @@ test("a given server keeps its own databases, and no test reaches the developer'
       process.env.PGHOST = "127.0.0.1";`,
     ".env": `DATABASE_URL=${peer.url}\nAPP_DB=${peer.url}`,
     "migrations/1.sql": "create table notes (at timestamptz default now());",
-    "a.test.ts": `import { execFileSync } from "node:child_process";
+    "a.test.ts": `import { execFile, execFileSync, execSync } from "node:child_process";
+      import { once } from "node:events";
       import { readFileSync } from "node:fs";
+      import { promisify } from "node:util";
+      import { Worker } from "node:worker_threads";
       import dotenv from "dotenv";
       import { sql, test as own } from "greenroom";
       import pg from "pg";
@@ -119,13 +86,34 @@ test("a given server keeps its own databases, and no test reaches the developer'
         sql("insert into notes default values");
         expect(String(execFileSync("psql", ["-XAtc", "delete from notes", process.env.DATABASE_URL!]))).toBe("DELETE 1\\n");
       });
+      const run = (command: string, env?: {}) => String(execSync(command, { env, stdio: "pipe" })).trim();
+      test("a child cannot be led astray by a file", async () => {
+        const node = process.execPath;
+        for (const env of [undefined, {}]) expect(run(\`\${node} child.js override\`, env)).toBe("0");
+        expect(run(\`\${node} --env-file=.env child.js\`, {})).toBe("0");
+        expect((await promisify(execFile)(node, ["child.js", "nested"], { env: {} })).stdout).toBe("0\\n");
+        expect(() => run("node child.js parse")).toThrow("your own database");
+        expect(() => run('. ./.env; psql -Xc "delete from notes" $DATABASE_URL')).toThrow("may_not_connect_here");
+        const [error] = await once(new Worker("./child.js", { argv: ["parse"] }), "error");
+        expect(error.message).toContain("your own database");
+      }, 60_000);
       own("commits", { commits: true }, async () => expect(await count()).toBe(0));`,
+    "child.js": `import { execFileSync } from "node:child_process";
+      import { readFileSync } from "node:fs";
+      import dotenv from "dotenv";
+      import pg from "pg";
+      const how = process.argv[2];
+      if (how === "nested") execFileSync(process.execPath, ["child.js", "override"], { env: {}, stdio: "inherit" }), process.exit();
+      if (how === "override") dotenv.config({ override: true, quiet: true });
+      const pool = new pg.Pool({ connectionString: (how === "parse" ? dotenv.parse(readFileSync(".env")) : process.env).DATABASE_URL });
+      console.log((await pool.query("delete from notes")).rowCount);
+      await pool.end();`,
   });
   Object.assign(app.env, { DATABASE_URL: peer.url, SERVER: peer.url });
-  app.green(4);
+  app.green(5);
   process.kill(processesOf(app).find(({ isServer }) => isServer).pid, "SIGKILL");
   app.edit("migrations/1.sql", "at ", "made ");
-  app.green(4, ["--no-server"]);
+  app.green(5, ["--no-server"]);
   const names = peer.psql("select datname from pg_database where not datistemplate order by 1");
   assert.match(names, /^development\ngreenroom_\w+_template\npostgres$/);
   assert.equal(peer.psql("select count(*) from notes", "development"), "1");
@@ -133,6 +121,45 @@ test("a given server keeps its own databases, and no test reaches the developer'
   const wrong = app.test([], { SERVER: peer.url.replace(/dev:.*@/, "dev:hunter2@") });
   assert.match(wrong.messages, /`database.url`.*password authentication failed/);
   assert.doesNotMatch(wrong.messages, /hunter2/);
+
+  app.write({
+    "roles.test.ts": `import { sql, test } from "greenroom";
+      test("rolled back", () => sql("create role brief"));
+      test("committed", { commits: true }, () => sql("do $$ begin execute 'create role lasting'; end $$"));
+      test("another database", () => sql("create database mine"));`,
+  });
+  const roles = app.test(["roles"]);
+  assert.deepEqual(roles.verdicts, { "rolled back": "passed", committed: "failed", "another database": "failed" });
+  assert.match(roles.messages, /create database mine: with real commits, this would change the roles or databases/);
+  assert.equal(peer.psql("select rolname from pg_roles where oid >= 16384"), "dev");
+
+  const migrate = ". ./.env; psql -Xc 'drop table notes' $DATABASE_URL";
+  app.write({ "greenroom.config.ts": `export default { database: { migrate: "${migrate}" } };` });
+  assert.match(app.test(["roles"]).messages, /may not connect to 127.0.0.1:\d+, where your own database is/);
+  assert.equal(peer.psql("select count(*) from notes", "development"), "1");
+});
+
+test("a given server is reached over TLS, and checked as far as its URL asks", async (t) => {
+  const peer = await startPostgres({ tls: true });
+  t.after(peer.stop);
+  const app = withDrivers(t, {
+    "greenroom.config.ts": `export default {
+      database: { url: process.env.SERVER, migrate: "psql -Xc 'create table notes (body text)' $DATABASE_URL" },
+    };`,
+    "a.test.ts": `import { equal, sql, test } from "greenroom";
+      const body = "é".repeat(1_000_000);
+      for (const commits of [false, true])
+        test(\`commits: \${commits}\`, { commits }, () => equal(sql\`insert into notes values (\${body}) returning *\`.all(), [{ body }]));`,
+  });
+  const [named, root] = [peer.url.replace("127.0.0.1", "localhost"), `sslrootcert=${peer.certificate}`];
+  for (const SERVER of [`${peer.url}?sslmode=require`, `${named}?sslmode=verify-full&${root}`])
+    app.green(2, ["--all"], { SERVER });
+  for (const [SERVER, reason] of [
+    [peer.url, /no encryption/],
+    [`${named}?sslmode=verify-full`, /invalid peer certificate/],
+    [`${peer.url}?sslmode=verify-full&${root}`, /not valid for name/],
+  ])
+    assert.match(app.test(["--all"], { SERVER }).messages, reason);
 });
 
 test("a file that does not import greenroom sees what its own runner would", (t) => {

@@ -32,6 +32,32 @@ test("what one transaction cannot do gets real commits", (t) => {
   );
 });
 
+test("roles and databases that a test commits are undone", (t) => {
+  const app = withDrivers(t, {
+    "migrations/1.sql": `create role app; create table notes ();
+      do $$ begin execute format('alter database %I set search_path = app, "a b", public', current_database()); end $$;`,
+    "a.test.ts": `import { equal, sql, test } from "greenroom";
+      const roles = () => sql("select rolname, rolbypassrls, rolconfig from pg_roles where oid >= 16384").all();
+      function change() {
+        equal(roles(), [{ rolname: "app", rolbypassrls: false, rolconfig: null }]);
+        sql("create role guest; grant app to guest; grant all on notes to guest; alter role app bypassrls");
+        sql("alter role app set timezone = 'Asia/Tokyo'; drop role app");
+        sql("create database other");
+      }
+      test("children", { commits: true }, () => ["first", "second"].forEach((name) => test(name, change)));
+      test("again", change);
+      test("settings", () => equal(sql("show search_path").first(), { search_path: 'app, "a b", public' }));
+      test("the server's", () => sql("alter system set work_mem = '1MB'"));`,
+  });
+  const run = app.test();
+  assert.deepEqual(
+    Object.keys(run.verdicts).filter((name) => run.verdicts[name] !== "passed"),
+    ["the server's"],
+    run.messages,
+  );
+  assert.match(run.messages, /alter system.*would change the whole server/);
+});
+
 test("a late query is refused with its line, and a failed test shows its statements", (t) => {
   const app = withDrivers(t, {
     ...NOTES,
@@ -74,6 +100,35 @@ test("a late query is refused with its line, and a failed test shows its stateme
   assert.match(run.messages, /after "forgets another" had ended: select 1\n(.*\n){1,4}.*last.test.ts:5:/);
   assert.doesNotMatch(run.messages, /after "starts"/);
   assert.match(run.messages, /1\. insert into notes \(body\) values \(\$1\) returning id \["hi"\] → INSERT 0 1/);
+});
+
+test("a late query names its line through each query builder", (t) => {
+  const late = {
+    drizzle: "await drizzle(pool).insert(notes).values({});",
+    "drizzle, returned": "return onPostgres(postgres()).select().from(notes);",
+    "drizzle, in a transaction": "await drizzle(pool).transaction(async (tx) => { await tx.delete(notes); });",
+    kysely: 'await new Kysely({ dialect: new PostgresDialect({ pool }) }).deleteFrom("notes").execute();',
+    knex: 'await knex({ client: "pg", connection: process.env.DATABASE_URL })("notes").select();',
+  };
+  const senders = Object.entries(late);
+  const app = withDrivers(t, {
+    ...NOTES,
+    "send.ts": `${senders.map(([, code], index) => `export async function send${index}() { ${code} }`).join("\n")}
+      import { drizzle } from "drizzle-orm/node-postgres";
+      import { pgTable, serial } from "drizzle-orm/pg-core";
+      import { drizzle as onPostgres } from "drizzle-orm/postgres-js";
+      import knex from "knex";
+      import { Kysely, PostgresDialect } from "kysely";
+      import pg from "pg";
+      import postgres from "postgres";
+      const [pool, notes] = [new pg.Pool(), pgTable("notes", { id: serial() })];`,
+    "a.test.ts": `import { test } from "greenroom";
+      import * as all from "./send";
+      ${senders.map(([name], index) => `test("${name}", () => void all.send${index}().catch(() => {}));`).join("\n")}`,
+  });
+  const reports = app.test().messages.split("a query arrived after ");
+  for (const [index, [name]] of senders.entries())
+    assert.match(reports.find((text) => text.startsWith(`"${name}"`)) ?? "", new RegExp(`send.ts:${index + 1}:`), name);
 });
 
 test("a statement that never ends costs only its own test", (t) => {

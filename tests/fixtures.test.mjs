@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { test } from "node:test";
+import { dev } from "./support/dev.mjs";
 import { finished, until } from "./support/processes.mjs";
 import { archive, project } from "./support/project.mjs";
 
@@ -23,24 +24,25 @@ async function withService(t, files) {
 test("a recording is stable, has no credential, and answers for any of its tests", async (t) => {
   const { app, stop } = await withService(t, archive("database/fixtures"));
   const read = () => ["requests", "statements"].map((name) => app.read(`.greenroom/fixtures/${name}.test.ts.json`));
-  app.green(13, ["--record-fixtures"], SECRETS);
+  app.green(14, ["--record-fixtures"], SECRETS);
   const recorded = read();
   for (const secret of [...Object.values(SECRETS), "from-dotenv", "a-cookie-1", "granted-1", "hunter22", "x-trace"])
     assert.ok(!recorded.join().includes(secret), secret);
   assert.match(recorded[0], /"format": "greenroom-fixtures\/v1"[^]*"data: one\\n\\n"/);
+  assert.equal(JSON.parse(recorded[0]).tests["the undici package"].requests.length, 9);
   assert.match(recorded[1], /\{"row": \["2", "it's é"\]\}/);
-  app.green(13, ["--record-fixtures"], SECRETS);
+  app.green(14, ["--record-fixtures"], SECRETS);
   assert.deepEqual(read(), recorded);
   app.test(["--record-fixtures", "-t", "streams"], SECRETS);
   assert.deepEqual(read(), recorded);
 
   await stop();
-  app.green(13, ["--fixtures"], OFFLINE);
-  assert.deepEqual(app.green(13, ["--fixtures"], OFFLINE).ran, []);
+  app.green(14, ["--fixtures"], OFFLINE);
+  assert.deepEqual(app.green(14, ["--fixtures"], OFFLINE).ran, []);
   assert.equal(app.test(["--fixtures", "-t", "postgres.js, later"], OFFLINE).verdicts["postgres.js, later"], "passed");
   assert.equal(app.command(["check", "--only", "tests", "--fixtures"], OFFLINE).status, 0);
   app.write({ "vitest.config.ts": "export default { test: { sequence: { shuffle: true, seed: 3 } } };" });
-  app.green(13, ["--fixtures"], OFFLINE);
+  app.green(14, ["--fixtures"], OFFLINE);
 
   // The service is down, and what it once said is kept.
   assert.equal(app.test(["--record-fixtures", "requests"], SECRETS).status, 1);
@@ -87,4 +89,24 @@ test("a miss fails its test and shows the nearest recording, and an interrupted 
 
   app.write({ [file]: recorded.replace('"tests": {', '"tests": {\n<<<<<<< HEAD') });
   assert.match(app.test(["--fixtures", "-t", "asks"]).messages, /cannot be read[^]*a.test.ts.json:4:1/);
+});
+
+test("a result lists its requests, without their credentials", async (t) => {
+  const { app } = await withService(t, {
+    "a.test.ts": `import { once } from "node:events";
+      import http from "node:http";
+      import { test } from "greenroom";
+      test("asks", async () => {
+        await fetch(process.env.SERVICE + "/bytes?key=hunter22", { method: "put" });
+        (await once(http.get(process.env.SERVICE + "/empty?key=hunter22"), "response"))[0].resume();
+        await once(http.get(process.env.SERVICE + "/reset"), "error");
+      });`,
+  });
+  const { ask, tests } = await dev(t, app);
+  await ask("/api/tests/run", {});
+  const { test: result } = await (await ask(`/api/tests/${(await tests())[0].id}/result`)).json();
+  assert.deepEqual(
+    result.requests.map(({ method, url, status }) => `${method} ${url.replace(app.env.SERVICE, "")} ${status}`),
+    ["PUT /bytes 201", "GET /empty 204", "GET /reset null"],
+  );
 });

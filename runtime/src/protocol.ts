@@ -378,6 +378,10 @@ export type DatabaseAccess = {
  */
 env: { [key in string]: string }, 
 /**
+ * The URLs that they held before, in the shell or a `.env` file.
+ */
+forbidden: Array<string>, 
+/**
  * What the next unit was found to need, each time that it was given up.
  */
 reruns: Array<Rerun>, };

@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use url::Url;
+use url::form_urlencoded::Serializer;
+
+use crate::tls::Tls;
 
 /// The port in the name of each socket that greenroom makes. It is unassigned, and only root could listen on it.
 pub const PORT: u16 = 4;
@@ -17,12 +20,13 @@ pub struct Address {
     pub user: String,
     pub password: String,
     pub database: String,
+    pub tls: Tls,
 }
 
 impl Address {
     pub fn local(folder: &Path) -> Self {
         let [user, password, database] = ["postgres"; 3].map(str::to_owned);
-        Self { host: folder.to_string_lossy().into_owned(), port: PORT, user, password, database }
+        Self { host: folder.to_string_lossy().into_owned(), port: PORT, user, password, database, tls: Tls::default() }
     }
 
     /// The error never quotes the URL, which may hold a password.
@@ -33,9 +37,6 @@ impl Address {
             return Err("does not start with postgres://".to_owned());
         }
         let query: BTreeMap<_, _> = url.query_pairs().into_owned().collect();
-        if query.get("sslmode").is_some_and(|mode| mode == "require" || mode.starts_with("verify")) {
-            return Err("asks for TLS, which greenroom does not speak".to_owned());
-        }
         let part = |name: &str, written: &str, default: &str| match query.get(name) {
             Some(value) => value.clone(),
             None if written.is_empty() => default.to_owned(),
@@ -48,6 +49,7 @@ impl Address {
             user: part("user", url.username(), "postgres"),
             password: part("password", url.password().unwrap_or_default(), ""),
             database: part("dbname", url.path().trim_start_matches('/'), "postgres"),
+            tls: Tls::parse(&query)?,
         })
     }
 
@@ -63,10 +65,12 @@ impl Address {
     pub fn url(&self) -> String {
         let [user, password, database] = [&self.user, &self.password, &self.database]
             .map(|text| utf8_percent_encode(text, &const { NON_ALPHANUMERIC.remove(b'_') }).to_string());
+        let tls = Serializer::new(String::new()).extend_pairs(&self.tls.parameters).finish();
+        let query = if tls.is_empty() { tls } else { format!("?{tls}") };
         let (host, query) = match self.socket() {
             Some(_) => ("localhost".to_owned(), format!("?host={}", self.host)),
-            None if self.host.contains(':') => (format!("[{}]", self.host), String::new()),
-            None => (self.host.clone(), String::new()),
+            None if self.host.contains(':') => (format!("[{}]", self.host), query),
+            None => (self.host.clone(), query),
         };
         format!("postgres://{user}:{password}@{host}:{}/{database}{query}", self.port)
     }
@@ -80,7 +84,7 @@ impl Address {
             ("PGUSER", &self.user),
             ("PGPASSWORD", &self.password),
             ("PGDATABASE", &self.database),
-            ("PGSSLMODE", "disable"),
+            ("PGSSLMODE", self.tls.mode.name()),
             // This outranks the host, and is ignored when it is empty.
             ("PGHOSTADDR", ""),
         ];
@@ -95,7 +99,7 @@ mod tests {
 
     #[test]
     fn an_address_survives_its_url() {
-        let remote = Address::parse("postgresql://an%40a:p%2Fw%20d@[::1]:6543/shop").unwrap();
+        let remote = Address::parse("postgresql://an%40a:p%2Fw%20d@[::1]:6543/shop?sslrootcert=/a%20b.pem").unwrap();
         assert_eq!((&*remote.user, &*remote.password, &*remote.host), ("an@a", "p/w d", "::1"));
         for address in [remote, Address::local(Path::new("/run/postgresql"))] {
             assert_eq!(Address::parse(&address.url()), Ok(address));

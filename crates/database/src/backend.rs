@@ -1,26 +1,20 @@
 //! One connection to a real Postgres.
 
-use std::io::{self, Read, Write};
-use std::net::{TcpStream, ToSocketAddrs};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
+use std::io;
 use std::time::Duration;
 
-use bytes::{Buf, Bytes, BytesMut};
+use bytes::{Bytes, BytesMut};
 use postgres_protocol::authentication::{md5_hash, sasl};
 use postgres_protocol::message::frontend;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::address::Address;
+use crate::stream::{CONNECT_LIMIT, Stream};
 use crate::wire::{Frame, Notice, put, put_text};
-
-const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 
 pub type Row = Vec<String>;
 
 pub struct Backend {
-    /// It does not block, so that a long write can go on reading the answers to its first part.
-    stream: std::fs::File,
+    stream: Stream,
     input: BytesMut,
     /// Sent when an answer is next waited for.
     pub output: BytesMut,
@@ -40,32 +34,16 @@ impl Canceller {
     pub fn cancel(&self) {
         let request =
             [&(8 + self.key.len() as u32).to_be_bytes()[..], &crate::request::CANCEL.to_be_bytes(), &self.key];
-        if let Ok(mut stream) = open(&self.address)
-            && stream.write_all(&request.concat()).is_ok()
-        {
-            // The server hangs up once it has passed the request on, so that it cannot hit a later statement.
-            wait(&stream, PollFlags::IN, Some(Duration::from_millis(200)));
-        }
+        let Ok(mut stream) = Stream::open(&self.address) else { return };
+        // The server hangs up once it has passed the request on, so that it cannot hit a later statement.
+        let mut output = BytesMut::from(&request.concat()[..]);
+        while stream.exchange(&mut output, &mut BytesMut::new(), Some(Duration::from_millis(200))).is_ok() {}
     }
-}
-
-fn open(address: &Address) -> io::Result<std::fs::File> {
-    if let Some(path) = address.socket() {
-        return Ok(OwnedFd::from(UnixStream::connect(path)?).into());
-    }
-    let mut outcome = Err(io::ErrorKind::NotFound.into());
-    for place in (address.host.as_str(), address.port).to_socket_addrs()? {
-        outcome = outcome.or_else(|_| TcpStream::connect_timeout(&place, CONNECT_LIMIT));
-    }
-    let stream = outcome?;
-    stream.set_nodelay(true)?;
-    Ok(OwnedFd::from(stream).into())
 }
 
 impl Backend {
     pub fn connect(address: &Address) -> io::Result<Self> {
-        let stream = open(address)?;
-        rustix::io::ioctl_fionbio(&stream, true)?;
+        let stream = Stream::open(address)?;
         let canceller = Canceller { address: address.clone(), key: Bytes::new() };
         let (input, output, parameters) = Default::default();
         let mut backend = Self { stream, input, output, parameters, canceller };
@@ -114,25 +92,13 @@ impl Backend {
             if let Some(frame) = Frame::take(&mut self.input)? {
                 return Ok(frame);
             }
-            if !self.output.is_empty() {
-                let written = unless_blocked(self.stream.write(&self.output))?;
-                self.output.advance(written.unwrap_or(0));
-            }
-            let flags = if self.output.is_empty() { PollFlags::IN } else { PollFlags::IN | PollFlags::OUT };
-            if !wait(&self.stream, flags, limit) {
-                return Err(io::ErrorKind::TimedOut.into());
-            }
-            let mut bytes = [0; 16 << 10];
-            match unless_blocked(self.stream.read(&mut bytes))? {
-                Some(0) => return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "Postgres closed the connection")),
-                length => self.input.extend_from_slice(&bytes[..length.unwrap_or(0)]),
-            }
+            self.stream.exchange(&mut self.output, &mut self.input, limit)?;
         }
     }
 
     /// An idle server says nothing, so anything to read is its farewell.
     pub fn is_alive(&self) -> bool {
-        !self.output.is_empty() || !wait(&self.stream, PollFlags::IN, Some(Duration::ZERO))
+        !self.output.is_empty() || !self.stream.has_news()
     }
 
     /// The rows of all the statements, with null as an empty string. An error of the server's holds its `Notice`.
@@ -157,18 +123,6 @@ impl Backend {
         self.output.clear();
         put(&mut self.output, b'X', &[]);
         while self.receive_within(Some(Duration::from_secs(1))).is_ok() {}
-    }
-}
-
-fn wait(stream: &std::fs::File, flags: PollFlags, limit: Option<Duration>) -> bool {
-    let limit = limit.and_then(|limit| Timespec::try_from(limit).ok());
-    poll(&mut [PollFd::new(stream, flags)], limit.as_ref()) != Ok(0)
-}
-
-fn unless_blocked(result: io::Result<usize>) -> io::Result<Option<usize>> {
-    match result {
-        Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) => Ok(None),
-        other => other.map(Some),
     }
 }
 

@@ -11,14 +11,28 @@ use crate::lane::{Lane, Pump};
 use crate::mail::{Mail, PATIENCE};
 use crate::savepoints::ScopeId;
 use crate::schema::Template;
-use crate::server::Replica;
+use crate::server::{Global, Globals, Replica};
 
 pub struct Commits {
-    // The lanes go first, so that nothing is connected to what is dropped.
     pub lanes: BTreeMap<u32, Lane>,
-    layers: Vec<(ScopeId, Replica)>,
+    layers: Vec<Layer>,
     template: Arc<Template>,
     mail: Arc<Mail>,
+}
+
+struct Layer {
+    scope: ScopeId,
+    replica: Replica,
+    /// Put back once the copy is gone, which may hold grants to the roles that go.
+    globals: Option<Globals>,
+}
+
+impl Drop for Commits {
+    fn drop(&mut self) {
+        // The lanes go first, so that nothing is connected to what is dropped.
+        self.lanes.clear();
+        self.drop_layers(0);
+    }
 }
 
 impl Commits {
@@ -32,36 +46,49 @@ impl Commits {
     }
 
     pub fn address(&self) -> Option<&Address> {
-        self.layers.last().map(|(_, replica)| &replica.address)
+        self.layers.last().map(|layer| &layer.replica.address)
     }
 
     pub fn leave_all_but(&mut self, scopes: &[ScopeId]) {
-        let kept = self.layers.iter().take_while(|(scope, _)| scopes.contains(scope)).count();
+        let kept = self.layers.iter().take_while(|layer| scopes.contains(&layer.scope)).count();
         if kept < self.layers.len() {
             self.disconnect();
-            self.layers.truncate(kept);
+            self.drop_layers(kept);
             self.reconnect();
         }
     }
 
+    fn drop_layers(&mut self, kept: usize) {
+        self.layers.drain(kept..).rev().for_each(drop);
+    }
+
+    /// Makes sure that a change outside the database can be undone with `scope` too. The error is why it cannot.
+    pub fn expect(&mut self, scope: ScopeId, global: Global) -> io::Result<()> {
+        self.enter(scope)?;
+        if let Some(layer) = self.layers.last_mut().filter(|it| it.globals.is_none() || global == Global::Lasting) {
+            layer.globals = Some(Globals::save(&self.template.server, global)?);
+        }
+        Ok(())
+    }
+
     /// Makes sure that what follows can be undone with `scope`.
     pub fn enter(&mut self, scope: ScopeId) -> io::Result<()> {
-        if self.layers.last().is_some_and(|(top, _)| *top == scope) {
+        if self.layers.last().is_some_and(|top| top.scope == scope) {
             return Ok(());
         }
         // A lane that is waiting for a lock could not even be asked.
         let is_at_rest = |lane: &Lane| lane.ask(|pump| pump.has_transaction()) != Some(true);
         let replica = match self.layers.last() {
-            Some((_, parent)) if self.mail.wait(PATIENCE) && self.lanes.values().all(is_at_rest) => {
+            Some(parent) if self.mail.wait(PATIENCE) && self.lanes.values().all(is_at_rest) => {
                 self.disconnect();
-                parent.replicate()?
+                parent.replica.replicate()?
             }
             Some(_) => {
                 return Err(io::Error::other("with real commits, a transaction cannot stay open as a test starts"));
             }
             None => self.template.replicate()?,
         };
-        self.layers.push((scope, replica));
+        self.layers.push(Layer { scope, replica, globals: None });
         self.reconnect();
         Ok(())
     }

@@ -13,6 +13,7 @@ use crate::lease::Lease;
 use crate::mail::{Delivery, Mail};
 use crate::request::Scripts;
 use crate::sandbox::Assignment;
+use crate::server::Turn;
 use crate::tape::Tape;
 use crate::traffic::Client;
 
@@ -58,6 +59,8 @@ pub struct Unit {
     pub contention: (Option<&'static str>, bool),
     /// The connection that has taken advisory locks for its session.
     pub locker: Option<u32>,
+    /// It comes after the route, so that it is given up only when all has been undone.
+    pub turn: Option<Turn>,
 }
 
 impl Hub {
@@ -111,10 +114,10 @@ impl Hub {
         if self.unit.route.is_some() {
             self.settle();
         }
-        let Unit { route, journal, .. } = std::mem::take(&mut self.unit);
-        if let (Some(Route::Shared), Some(lease)) = (route, &mut self.lease) {
+        let mut unit = std::mem::take(&mut self.unit);
+        if let (Some(Route::Shared), Some(lease)) = (&unit.route, &mut self.lease) {
             lease.reset();
         }
-        journal.usage
+        std::mem::take(&mut unit.journal.usage)
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use greenroom_disk::Fact;
 use greenroom_protocol::{Failure, Statement, TestResult};
 
 use crate::savepoints::ScopeId;
+use crate::schema::Grounds;
 use crate::tape::{Question, Tape};
 use crate::transcript::Event;
 use crate::wire::Frame;
@@ -27,14 +27,14 @@ pub struct Scope {
 /// What one unit did with its database.
 #[derive(Default)]
 pub struct Usage {
-    /// Whether it used one at all.
-    pub is_used: bool,
-    /// The migrations, and the server's program.
-    pub facts: Vec<Fact>,
+    /// Absent unless it used one.
+    pub grounds: Option<Arc<Grounds>>,
     /// Whether Postgres may have read the real time, or drawn a random number.
     pub is_volatile: bool,
     /// What kept the run from being a fair one.
     pub accident: Option<&'static str>,
+    /// The failures that the worker was given.
+    pub(crate) told: Vec<Failure>,
     /// By each test's key: how many statements it sent, and the last of them.
     statements: HashMap<String, (usize, VecDeque<Statement>)>,
 }
@@ -42,6 +42,13 @@ pub struct Usage {
 impl Usage {
     /// Gives a result its statements and, if it has failed, shows them.
     pub fn complete(&mut self, key: &str, test: &mut TestResult) {
+        // Code that is refused may throw what it was told, and then the test has the same failure twice.
+        for told in &self.told {
+            let is_told = |failure: &Failure| (&failure.name, &failure.message) == (&told.name, &told.message);
+            let Some(kept) = test.failures.iter().position(is_told) else { continue };
+            let mut places = 0..;
+            test.failures.retain(|failure| places.next() == Some(kept) || failure.message != told.message);
+        }
         let Some((count, statements)) = self.statements.remove(key) else { return };
         test.statements = statements.into();
         if test.failures.is_empty() {
@@ -150,6 +157,6 @@ fn outcome(last: &Frame) -> String {
     }
 }
 
-fn cut(text: &str, limit: usize) -> String {
+pub fn cut(text: &str, limit: usize) -> String {
     if text.len() <= limit { text.to_owned() } else { format!("{}…", &text[..text.floor_char_boundary(limit)]) }
 }

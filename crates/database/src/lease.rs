@@ -55,7 +55,8 @@ impl Traits {
             marks.defers |= code.defers;
             marks.sets_sequence |= code.sets_sequence;
             marks.invents_setting |= code.invents_setting;
-            functions.extend((code.needs_commits.or(code.contends).is_some()).then(|| (row[0].to_lowercase(), code)));
+            let is_notable = code.needs_commits.or(code.contends).is_some() || code.global.is_some();
+            functions.extend(is_notable.then(|| (row[0].to_lowercase(), code)));
         }
         marks.defers |= !link.ask("select 1 from pg_constraint where condeferrable limit 1")?.is_empty();
         let sequences = link.ask("select greenroom.mark_sequences()")?.concat().concat();
@@ -75,6 +76,7 @@ impl Traits {
             marks.needs_commits = marks.needs_commits.or(code.needs_commits);
             marks.contends = marks.contends.or(code.contends);
             marks.locks_session |= code.locks_session;
+            marks.global = marks.global.max(code.global);
         }
         marks
     }

@@ -1,6 +1,7 @@
 //! What a statement's words say of its needs and its effects.
 
-use crate::words::words;
+use crate::server::Global;
+use crate::words::{Word, body, words};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Marks {
@@ -10,6 +11,7 @@ pub struct Marks {
     pub contends: Option<&'static str>,
     /// Whether it takes or gives up an advisory lock that outlasts its transaction.
     pub locks_session: bool,
+    pub global: Option<Global>,
     pub may_write: bool,
     pub reads_time: bool,
     pub draws: bool,
@@ -26,12 +28,19 @@ pub struct Marks {
 impl Marks {
     /// Of the body of a function, which any statement may come to call.
     pub fn of_code(code: &str) -> Self {
-        let (words, mut marks) = (words(code), Self::default());
-        marks.add(&words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>());
+        let mut marks = Self::default();
+        marks.add(&words(code));
         marks
     }
 
-    pub fn add(&mut self, texts: &[&str]) {
+    pub fn add_statement(&mut self, statement: &[Word]) {
+        self.add(statement);
+        statement.iter().filter_map(|word| body(statement, word)).for_each(|(_, code)| self.add(&words(code)));
+    }
+
+    fn add(&mut self, words: &[Word]) {
+        let texts = &words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>()[..];
+        self.global = self.global.max(Global::of(words));
         let has = |phrase: &[&str]| texts.windows(phrase.len()).any(|window| window == phrase);
         let needs_commits = match texts {
             ["listen", ..] => Some("LISTEN"),

@@ -12,6 +12,8 @@ use crate::wire::{Fields, Frame, Malformed, take_sized};
 pub const CANCEL: u32 = 80_877_102;
 const ENCRYPTION: [u32; 2] = [80_877_103, 80_877_104];
 const STARTUP_LIMIT: usize = 10_000;
+/// A test's child processes ask for this setting, so that every other Postgres refuses them.
+const UNWELCOME: &str = "greenroom_tests_may_not_connect_here";
 /// How many bytes of SQL are remembered, so that a statement is read once.
 const SCRIPTS_LIMIT: usize = 4 << 20;
 
@@ -51,7 +53,8 @@ fn settings(mut fields: Fields) -> Result<Vec<String>, Malformed> {
                 let options = value.replace("\\ ", "\0");
                 for (name, value) in options.split_whitespace().filter_map(|option| option.split_once('=')) {
                     let name = name.strip_prefix("--").or(name.strip_prefix("-c")).unwrap_or(name);
-                    settings.push(set(&name.replace('-', "_"), &value.replace('\0', " ")));
+                    settings
+                        .extend((name != UNWELCOME).then(|| set(&name.replace('-', "_"), &value.replace('\0', " "))));
                 }
             }
             // Every transaction repeats these, and `set` costs less than a query.

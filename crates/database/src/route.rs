@@ -12,12 +12,14 @@ use crate::backend::Backend;
 use crate::commits::Commits;
 use crate::connection::{Connection, State};
 use crate::hub::{Hub, Route};
+use crate::journal::cut;
 use crate::lane::{Lane, Pump};
 use crate::lease::Lease;
 use crate::mail::PATIENCE;
 use crate::marks::Marks;
 use crate::request::Request;
 use crate::script::Script;
+use crate::server::{Global, Turn};
 use crate::tape::Question;
 use crate::wire::{Frame, put, values};
 
@@ -49,8 +51,10 @@ impl Hub {
         if let Some(tape) = assignment.tape.clone().filter(|tape| tape.is_replaying()) {
             return Ok(Route::Replay(tape));
         }
-        let (facts, template) = assignment.database.template(&assignment.env);
-        (self.unit.journal.usage.facts, self.unit.journal.usage.is_used) = (facts, true);
+        let (grounds, template) = assignment.database.template(&assignment.env);
+        let usage = &mut self.unit.journal.usage;
+        usage.accident = grounds.is_partial.then_some("what its `migrate` command read could not be observed");
+        usage.grounds = Some(grounds);
         let template = template?;
         if self.unit.wants_commits && !template.has_backends() {
             return Err(without_backends("`{ commits: true }`"));
@@ -101,7 +105,23 @@ impl Hub {
             let tables = self.tables();
             self.unit.watches.values_mut().filter(|it| it.is_none()).for_each(|before| before.clone_from(&tables));
         }
+        if let Some(refusal) = marks.global.and_then(|global| self.vet_global(global, script)) {
+            return Some(refusal);
+        }
         matches!(self.unit.route, Some(Route::Shared)).then(|| self.vet_for_sharing(id, marks))?
+    }
+
+    fn vet_global(&mut self, global: Global, script: &Script) -> Option<String> {
+        let (unit, server, started) = (&mut self.unit, &self.lease.as_ref()?.template.server, Instant::now());
+        unit.turn = unit.turn.take().or_else(|| Turn::take(server));
+        let outcome = match &mut unit.route {
+            Some(Route::Commits(commits)) => commits.expect(unit.journal.scope().id, global),
+            _ => Ok(()),
+        };
+        unit.paused += started.elapsed();
+        let reason = format!("{}: {}", cut(script.source.trim(), 80), outcome.err()?);
+        unit.failures.push(Failure::new("DatabaseError", &reason));
+        Some(reason)
     }
 
     fn vet_for_sharing(&mut self, id: u32, marks: Marks) -> Option<String> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use bytes::BytesMut;
-use greenroom_protocol::{DatabaseCall, DatabaseNews, DatabaseReply, Failure};
+use greenroom_protocol::{DatabaseAccess, DatabaseCall, DatabaseNews, DatabaseReply, Failure, Rerun};
 use parking_lot::Mutex;
 
 use crate::address::Address;
@@ -44,11 +44,12 @@ impl Sandbox {
         }
     }
 
-    /// Returns the variables that lead a driver here.
-    pub fn assign(&mut self, assignment: Assignment) -> BTreeMap<String, String> {
-        let variables = Address::local(&self.folder).of("test").variables(assignment.database.names());
+    pub fn assign(&mut self, assignment: Assignment, reruns: Vec<Rerun>) -> DatabaseAccess {
+        let env = Address::local(&self.folder).of("test").variables(assignment.database.names());
+        let own = assignment.database.mentions(&assignment.env).into_iter().filter(|it| env.contains_key(&it.name));
+        let forbidden = own.map(|mention| mention.url).collect();
         self.hub.lock().assignment = Some(assignment);
-        variables
+        DatabaseAccess { env, forbidden, reruns }
     }
 
     pub fn hear(&mut self, news: DatabaseNews) {
@@ -104,6 +105,7 @@ impl Sandbox {
         reply.paused_ms = std::mem::take(&mut unit.paused).as_millis() as u32;
         (reply.needs_commits, reply.refused) = (unit.needs_commits, unit.refused.take());
         reply.failures = std::mem::take(&mut unit.failures);
+        unit.journal.usage.told.extend(reply.failures.iter().cloned());
         (reply, raw)
     }
 

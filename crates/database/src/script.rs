@@ -59,7 +59,7 @@ impl Script {
         let (statements, mut marks) = (statements(&source), Marks::default());
         let piece = |words: &Vec<Word>| {
             let texts: Vec<_> = words.iter().map(|word| word.text.as_str()).collect();
-            marks.add(&texts);
+            marks.add_statement(words);
             let text = clock::rewrite(&source, span(words), std::slice::from_ref(words));
             let kind = kind(&source, &texts, words);
             let queries =

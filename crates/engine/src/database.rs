@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
-use greenroom_database::{Assignment, Database, Host, Sandbox};
+use greenroom_database::{Assignment, Database, Grounds, Host, Sandbox};
 use greenroom_fixtures::Fixture;
+use greenroom_impact::{Input, Inputs};
 use greenroom_protocol::{DatabaseAccess, Failure, Fixtures, Rerun};
 use parking_lot::Mutex;
 
@@ -13,9 +14,12 @@ use crate::os;
 use crate::plan::Entry;
 use crate::process::{Launcher, Process};
 
-/// By the folder that the migrations are looked for in. None has started anything until a test connects.
 #[derive(Default)]
-pub struct Databases(Mutex<BTreeMap<PathBuf, Arc<Database>>>);
+pub struct Databases {
+    /// By the folder that the migrations are looked for in. None has started anything until a test connects.
+    all: Mutex<BTreeMap<PathBuf, Arc<Database>>>,
+    inputs: Mutex<Vec<(Weak<Grounds>, Arc<Inputs>)>>,
+}
 
 impl Databases {
     /// Nothing, for a file that is to see what its own runner would show it.
@@ -33,7 +37,7 @@ impl Databases {
         }
         let folder =
             if project.database.is_configured { launcher.root.clone() } else { PathBuf::from(&project.settings.root) };
-        let mut databases = self.0.lock();
+        let mut databases = self.all.lock();
         let database = match databases.get(&folder).filter(|known| known.settings == project.database) {
             Some(known) => known.clone(),
             None => Arc::new(Database::new(Arc::new(host(launcher, env)?), folder.clone(), project.database.clone())),
@@ -41,12 +45,20 @@ impl Databases {
         databases.insert(folder, database.clone());
         drop(databases);
         let sandbox = worker.sandbox.get_or_insert_with(|| Sandbox::new(&database));
-        let env = sandbox.assign(Assignment {
-            database,
-            env: Arc::new(env.clone()),
-            tape: fixture.map(|fixture| fixture as _),
-        });
-        Ok(Some(DatabaseAccess { env, reruns: reruns.to_vec() }))
+        let assignment = Assignment { database, env: Arc::new(env.clone()), tape: fixture.map(|fixture| fixture as _) };
+        Ok(Some(sandbox.assign(assignment, reruns.to_vec())))
+    }
+
+    /// What a template rests on, in the form that all its results share.
+    pub fn inputs(&self, grounds: &Arc<Grounds>, launcher: &Launcher) -> Arc<Inputs> {
+        let mut known = self.inputs.lock();
+        known.retain(|(grounds, _)| grounds.strong_count() > 0);
+        if let Some((_, inputs)) = known.iter().find(|(it, _)| it.as_ptr() == Arc::as_ptr(grounds)) {
+            return inputs.clone();
+        }
+        let list = grounds.facts.iter().map(|it| (Input::Path(it.aspect, it.path.to_string_lossy().into()), it.hash));
+        let inputs = Arc::new(Inputs::new(list.collect(), launcher.cache.checkout()));
+        known.push_mut((Arc::downgrade(grounds), inputs)).1.clone()
     }
 }
 
@@ -64,7 +76,7 @@ fn host(launcher: &Launcher, env: &BTreeMap<String, String>) -> Result<Host, Fai
     Ok(Host {
         disk: launcher.modules.disk().clone(),
         root: launcher.root.clone(),
-        cache: launcher.root.join(".greenroom/cache"),
+        cache: launcher.cache.clone(),
         sockets: os::private_folder().map_err(|error| Failure::new("DatabaseError", error.to_string()))?,
         runtime: launcher.runtime.clone(),
         node: launcher.node.program.clone(),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use greenroom_database::{Database, Sandbox};
+use greenroom_database::Sandbox;
 use greenroom_impact::{Input, Record, Trace};
 use greenroom_protocol::{Output, Status, TestResult, UnitId, UnitReport};
 use rustc_hash::FxHashMap;
@@ -94,12 +94,12 @@ impl Attempt<'_> {
         duration: Duration,
     ) -> Outcome {
         let mut database = worker.sandbox.as_mut().map(Sandbox::end_unit).unwrap_or_default();
-        database.facts.extend(self.fixture.as_ref().and_then(|fixture| fixture.end_unit(Some(&report))));
+        let fixture = self.fixture.as_ref().and_then(|fixture| fixture.end_unit(Some(&report)));
         let (mut observed, entry, disk) = (report.observed, &self.task.entry, self.engine.launcher.modules.disk());
         let is_condemned =
             report.tests.iter().any(|(key, _)| self.condemned.iter().any(|(condemned, _)| condemned == key));
         let reads = std::mem::take(&mut worker.reads);
-        observed.seen.env.extend(database.is_used.then(|| Database::VARIABLE.to_owned()));
+        observed.seen.env.extend(database.grounds.iter().flat_map(|grounds| grounds.variables.clone()));
         let accident = match () {
             () if is_condemned => Some("it took its worker down"),
             () if self.following.is_unchecked => Some("tsc could not check its mocks"),
@@ -133,18 +133,19 @@ impl Attempt<'_> {
         }
         let paths = reads.iter().map(|(watched, hash)| (watched.aspect, &watched.path, *hash));
         let paths = paths
-            .chain(database.facts.iter().map(|fact| (fact.aspect, &fact.path, fact.hash)))
+            .chain(fixture.iter().map(|fact| (fact.aspect, &fact.path, fact.hash)))
             .map(|(aspect, path, hash)| (Input::Path(aspect, path.to_string_lossy().into_owned()), hash));
         let lookups = observed.lookups.iter().filter_map(|lookup| worker.lookups.get(*lookup as usize).cloned());
         let has_dom = entry.stage.site.environment_name(&entry.file) != "node"
             || observed.modules.contains(&entry.stage.site.page.handle);
+        let template = database.grounds.map(|grounds| self.engine.databases.inputs(&grounds, &self.engine.launcher));
         let trace = Trace {
             modules,
             hits,
             exposed: &observed.exposed,
             resident: if has_dom { &worker.resident } else { &[] },
             inputs: paths.chain(lookups).collect(),
-            shared: &self.following.inputs,
+            shared: &[&self.following.inputs, template.as_slice()].concat(),
             seen: observed.seen,
         };
         record.basis = self.engine.ledger.lock().basis(trace, &self.engine.present(&entry.stage));

@@ -26,6 +26,8 @@ pub struct DatabaseSettings {
 pub struct DatabaseAccess {
     /// The variables that lead to it, which no code can change.
     pub env: BTreeMap<String, String>,
+    /// The URLs that they held before, in the shell or a `.env` file.
+    pub forbidden: Vec<String>,
     /// What the next unit was found to need, each time that it was given up.
     pub reruns: Vec<Rerun>,
 }

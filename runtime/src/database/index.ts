@@ -145,6 +145,7 @@ export class TestDatabase {
 
   private use(): void {
     this.isUsed = true;
+    this.owners.origins.refill();
     if (this.hasOverlaps) this.rerun ??= "inTurn";
   }
 

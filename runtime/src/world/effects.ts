@@ -3,16 +3,18 @@ import type { ChildProcess } from "node:child_process";
 import type dgram from "node:dgram";
 import type net from "node:net";
 import type threads from "node:worker_threads";
-import { precede, seen } from "./seen";
+import { guardProcesses, guardThread } from "../database/children";
+import { precede, seen, watchers as outsiders } from "./seen";
+import { LOOPBACK, type Target, targetOf } from "./target";
 
 const closers: (() => void)[] = [];
 const servers = new Set<net.Server>();
 /** Hosts that were let through as part of a connection, whose names Node goes on to look up. */
 const connected = new Set<string>();
-export const LOOPBACK = /^(localhost|127\.[\d.]+|::1?|0\.0\.0\.0|::ffff:127\.[\d.]+)$/;
 
 function watchProcesses(module: typeof import("node:child_process")): void {
   const name = (command: unknown): string => String(command).split(/\s/, 1)[0].slice(0, 80);
+  guardProcesses(module, () => outsiders.guard?.());
   for (const method of ["spawnSync", "execSync", "execFileSync"])
     precede(module, method, (command) => seen.effect({ process: name(command) }));
   precede(
@@ -23,23 +25,6 @@ function watchProcesses(module: typeof import("node:child_process")): void {
       closers.push(() => this.kill("SIGKILL"));
     },
   );
-}
-
-export interface Target {
-  path?: string;
-  port?: number | string;
-  host?: string;
-  lookup?: net.LookupFunction;
-  onread?: net.OnReadOpts;
-}
-
-/** Where the arguments of a socket's `connect` lead. */
-export function targetOf([first, second]: unknown[]): Target {
-  const given = Array.isArray(first) ? first[0] : first;
-  if (typeof given === "object") return given ?? {};
-  return Number.isNaN(Number(given))
-    ? { path: given }
-    : { port: given, host: typeof second === "string" ? second : undefined };
 }
 
 /** Whether the unit itself is listening there. */
@@ -91,7 +76,7 @@ function watchThreads(module: typeof threads): void {
   const Watched = class Worker extends module.Worker {
     constructor(script: string | URL, options?: threads.WorkerOptions) {
       seen.effect({ thread: options?.eval ? "a string" : String(script).slice(0, 200) });
-      super(script, options);
+      super(script, guardThread(options, outsiders.guard?.()));
       closers.push(() => void this.terminate());
     }
   };

@@ -1,5 +1,7 @@
 // The global `fetch`, behind a switch. A mocking library keeps the function that it found and passes on to it what
 // it does not answer, and this is how such a request of a session's still ends at the app's own server.
+import { subscribe } from "node:diagnostics_channel";
+import type http from "node:http";
 import type { HttpCall } from "../protocol";
 import { adopting, watchValue } from "./guard";
 
@@ -24,9 +26,7 @@ export const network = {
   calls: (): HttpCall[] | undefined => undefined,
   /** Lists a request in the running test's result. */
   note(method: string, url: string, answer: Promise<Response>): Promise<Response> {
-    const call: HttpCall = { method, url: withoutCredentials(url), status: null };
-    const calls = network.calls() ?? [];
-    if (calls.push(call) > CALLS_LIMIT) calls.shift();
+    const call = list(method, url);
     return answer.then((response) => ((call.status = response.status), response));
   },
   fetch(...values: Parameters<typeof nodeFetch>): Promise<Response> {
@@ -43,6 +43,27 @@ export const network = {
 };
 
 globalThis.fetch = network.fetch;
+
+function list(method: string, url: string): HttpCall {
+  const call: HttpCall = { method, url: withoutCredentials(url), status: null };
+  const calls = network.calls() ?? [];
+  if (calls.push(call) > CALLS_LIMIT) calls.shift();
+  return call;
+}
+
+type Exchange = { request: http.ClientRequest & { agent?: http.Agent }; response: http.IncomingMessage };
+const listed = new WeakMap<http.ClientRequest, HttpCall>();
+
+// A request with no agent has been given a socket, as is one that fixtures pass on.
+subscribe("http.client.request.start", (message) => {
+  const { request } = message as Exchange;
+  const site = request.path.startsWith("/") ? `${request.protocol}//${request.getHeader("host") ?? request.host}` : "";
+  if (request.agent) listed.set(request, list(request.method, site + request.path));
+});
+subscribe("http.client.response.finish", (message) => {
+  const { request, response } = message as Exchange;
+  Object.assign(listed.get(request) ?? {}, { status: response.statusCode });
+});
 
 const WEB = [
   "AbortController",

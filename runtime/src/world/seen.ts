@@ -1,4 +1,5 @@
 // What the running code has been seen to read and do outside itself.
+import type { Guard } from "../database/children";
 import { errorOf } from "../failure";
 import type { Effect, Seen } from "../protocol";
 import { time } from "./schedule";
@@ -6,6 +7,8 @@ import { time } from "./schedule";
 export const watchers = {
   /** Called before code starts that nothing in this process can hook. */
   onOutsider: undefined as (() => void) | undefined,
+  /** What keeps such code from the developer's own database. */
+  guard: undefined as (() => Guard | undefined) | undefined,
 };
 
 class Observation {

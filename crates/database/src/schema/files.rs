@@ -5,19 +5,21 @@ use std::path::{Path, PathBuf};
 
 use greenroom_protocol::{Aspect, Failure};
 
-use super::sources::{Source, Sources, quoted};
+use super::sources::{Source, Sources};
 use crate::address::Address;
 use crate::backend::{Backend, notice_of};
 use crate::words::{Word, span, statements};
 
 const USUAL_FOLDERS: [&str; 4] = ["migrations", "drizzle", "prisma/migrations", "db/migrations"];
-/// The tools whose configuration may name another folder, with the setting that does.
-const CONFIGS: [(&str, &str); 4] = [
-    ("drizzle.config.ts", "out"),
-    ("drizzle.config.js", "out"),
-    ("drizzle.config.mjs", "out"),
-    ("prisma.config.ts", "path"),
+/// The tools' files that may name another folder, each with the setting that does.
+const CONFIGS: [(&str, &str); 5] = [
+    ("package.json", "schema"),
+    (".config/prisma", "schema"),
+    ("prisma.config", "schema"),
+    ("prisma.config", "path"),
+    ("drizzle.config", "out"),
 ];
+const CONFIG_ENDINGS: [&str; 6] = ["", ".ts", ".js", ".mjs", ".mts", ".json"];
 /// What follows one of these lines undoes the migration, in dbmate, goose, sql-migrate and node-pg-migrate.
 const DOWN_MARKERS: [&str; 4] = ["-- migrate:down", "-- +goose down", "-- +migrate down", "-- down migration"];
 
@@ -38,7 +40,7 @@ pub fn find(configured: Option<&str>, projects: [&Path; 2], sources: &mut Source
         let has_extension = |path: &Path, any: &[&str]| {
             any.iter().any(|it| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(it)))
         };
-        let mut paths: Vec<_> = all.iter().filter(|path| has_extension(path, &["sql"]) && !undoes(path)).collect();
+        let paths: Vec<_> = all.iter().filter(|path| has_extension(path, &["sql"]) && !undoes(path)).collect();
         if paths.is_empty() {
             let is_migrations = configured.is_some() || folder.ends_with("migrations");
             coded = coded.or(all
@@ -46,7 +48,6 @@ pub fn find(configured: Option<&str>, projects: [&Path; 2], sources: &mut Source
                 .find(|path| is_migrations && has_extension(path, &["js", "mjs", "cjs", "ts", "mts"])));
             continue;
         }
-        paths.sort_by_cached_key(|path| in_order(path));
         // Drizzle runs only what its journal lists, in that order.
         let journal = sources.read(&folder.join("meta/_journal.json"));
         let journal = journal.and_then(|journal| serde_json::from_str::<serde_json::Value>(&journal.text).ok());
@@ -67,29 +68,36 @@ pub fn find(configured: Option<&str>, projects: [&Path; 2], sources: &mut Source
 fn candidates(project: &Path, sources: &mut Sources) -> Vec<PathBuf> {
     let mut folders: Vec<_> = USUAL_FOLDERS.iter().map(|name| project.join(name)).collect();
     for (file, setting) in CONFIGS {
-        let text = sources.read(&project.join(file)).map(|source| source.text).unwrap_or_default();
-        let named = text.split(&format!("{setting}:")).nth(1).and_then(|rest| quoted(rest).next());
-        folders.splice(0..0, named.map(|name| project.join(name.trim_start_matches("./"))));
+        let source = CONFIG_ENDINGS.iter().find_map(|ending| sources.read(&project.join(format!("{file}{ending}"))));
+        let Some(named) = source.and_then(|source| path_in(&source.text, setting)) else { continue };
+        // Prisma keeps its migrations beside its schema, which is a file or a folder of them.
+        let folder = match (setting, named.extension()) {
+            ("schema", Some(_)) => named.with_file_name("migrations"),
+            ("schema", None) => named.join("migrations"),
+            _ => named,
+        };
+        folders.insert(0, project.join(folder).components().collect());
     }
     folders
+}
+
+/// The path that a setting has, as one string or as the parts that a call joins. The file is not run, since it is
+/// likely to load the developer's `.env`.
+fn path_in(config: &str, setting: &str) -> Option<PathBuf> {
+    let value_after = |(start, _): (usize, &str)| {
+        let line = config[..start].rsplit('\n').next()?;
+        let is_whole = !line.ends_with(char::is_alphanumeric) && !line.trim_start().starts_with("//");
+        let value = config[start + setting.len()..].trim_start_matches(['"', '\'']).strip_prefix(':')?.trim_start();
+        let end = if value.starts_with(['"', '\'', '`']) { value.find([',', '}']) } else { value.find([')', '\n']) };
+        let parts: PathBuf = value[..end?].split(['"', '\'', '`']).skip(1).step_by(2).collect();
+        (is_whole && !parts.as_os_str().is_empty()).then_some(parts)
+    };
+    config.match_indices(setting).find_map(value_after)
 }
 
 fn undoes(path: &Path) -> bool {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     stem == "down" || [".down", "_down", "-down", ".undo", ".rollback"].iter().any(|end| stem.ends_with(end))
-}
-
-/// Puts `2_b.sql` before `10_a.sql`.
-fn in_order(path: &Path) -> Vec<(usize, Vec<u8>)> {
-    let runs = path.as_os_str().as_encoded_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    let key = |run: &[u8]| match run[0].is_ascii_digit() {
-        true => {
-            let digits = &run[run.iter().take_while(|digit| **digit == b'0').count()..];
-            (digits.len(), digits.to_vec())
-        }
-        false => (usize::MAX, run.to_vec()),
-    };
-    runs.map(key).collect()
 }
 
 pub fn apply(migrations: &[Source], address: &Address) -> Result<(), Failure> {
@@ -137,6 +145,12 @@ fn failure(error: &io::Error, path: &Path, sql: &str, start: usize) -> Failure {
     let column = before.rsplit('\n').next().unwrap_or_default().encode_utf16().count();
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let mut failure = Failure::new("MigrationError", format!("the migration {name} failed: {error}"));
-    failure.hint = notice.map(|notice| notice.get(b'H').to_owned()).filter(|hint| !hint.is_empty());
+    let hint = notice.map(|notice| match notice.get(b'R') {
+        "CreateRole" if notice.get(b'C') == "42710" => {
+            "a role belongs to the whole server, so make it only if `pg_roles` does not have it"
+        }
+        _ => notice.get(b'H'),
+    });
+    failure.hint = hint.filter(|hint| !hint.is_empty()).map(str::to_owned);
     failure.at(path.to_string_lossy(), before.matches('\n').count() as u32 + 1, column as u32 + 1)
 }

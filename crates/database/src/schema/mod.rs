@@ -1,27 +1,35 @@
 //! A project's database: its server, and the template that its migrations make there.
 
+mod calls;
 mod command;
 mod files;
+mod reads;
 mod sources;
+mod trace;
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::Arc;
 
-use greenroom_disk::{Disk, Fact, Hash, hash_of};
+use greenroom_disk::{Cache, Disk, Fact, Hash, Shelf, hash_of};
 use greenroom_protocol::{Aspect, DatabaseSettings, Failure};
 use parking_lot::Mutex;
 use rustix::process::Signal;
+use serde::{Deserialize, Serialize};
 
+use self::command::Migration;
 use self::sources::Sources;
 use crate::address::Address;
 use crate::backend::Backend;
 use crate::clock;
-use crate::server::{Choice, Replica, Server};
+use crate::developer::{self, Mention};
+use crate::server::{Choice, Replica, Server, unique};
 
 const KIT: &str = include_str!("../kit.sql");
+/// What each `migrate` command was last seen to read.
+const READS: Shelf = Shelf { name: "migrate", days: 14 };
 /// Other names under which frameworks and hosts keep the URL. Each is pointed at the test database too.
 const USUAL_NAMES: [&str; 6] = [
     "DIRECT_URL",
@@ -36,7 +44,7 @@ const USUAL_NAMES: [&str; 6] = [
 pub struct Host {
     pub disk: Arc<Disk>,
     pub root: PathBuf,
-    pub cache: PathBuf,
+    pub cache: Cache,
     /// A folder that only this user can enter.
     pub sockets: PathBuf,
     pub runtime: PathBuf,
@@ -52,6 +60,8 @@ pub struct Database {
     folder: PathBuf,
     pub settings: DatabaseSettings,
     state: Mutex<State>,
+    /// What the `.env` files said, in one epoch.
+    mentions: Mutex<Option<(u64, Vec<Mention>)>>,
 }
 
 #[derive(Default)]
@@ -62,11 +72,20 @@ struct State {
     server: Option<(Choice, Server)>,
 }
 
-/// The paths that a template rests on, and the template.
-type Prepared = (Vec<Fact>, Result<Arc<Template>, Failure>);
+type Prepared = (Arc<Grounds>, Result<Arc<Template>, Failure>);
+
+/// What a template rests on, and so does each result that comes of it.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Grounds {
+    pub facts: Vec<Fact>,
+    /// The names of environment variables.
+    pub variables: Vec<String>,
+    /// Whether there may be more, because a command could not be observed.
+    pub is_partial: bool,
+}
 
 pub struct Template {
-    server: Server,
+    pub server: Server,
     key: Hash,
 }
 
@@ -82,11 +101,8 @@ impl Template {
 }
 
 impl Database {
-    /// The variable that says which server to use.
-    pub const VARIABLE: &str = crate::server::VARIABLE;
-
     pub fn new(host: Arc<Host>, folder: PathBuf, settings: DatabaseSettings) -> Self {
-        Self { host, folder, settings, state: Mutex::default() }
+        Self { host, folder, settings, state: Mutex::default(), mentions: Mutex::default() }
     }
 
     /// The variables besides `DATABASE_URL` that hold the URL.
@@ -94,67 +110,92 @@ impl Database {
         self.settings.env.iter().map(String::as_str).chain(USUAL_NAMES)
     }
 
+    pub(crate) fn mentions(&self, env: &BTreeMap<String, String>) -> Vec<Mention> {
+        let (mut known, epoch) = (self.mentions.lock(), self.host.disk.epoch());
+        known.take_if(|(then, _)| *then != epoch);
+        let read = || (epoch, developer::in_files(&[&self.host.root, &self.folder, &self.folder.join("prisma")]));
+        known.get_or_insert_with(read).1.iter().cloned().chain(developer::in_variables(env)).collect()
+    }
+
     pub(crate) fn template(&self, env: &BTreeMap<String, String>) -> Prepared {
         let (mut state, epoch) = (self.state.lock(), self.host.disk.epoch());
         if let Some((_, prepared)) = state.latest.as_ref().filter(|(then, _)| *then == epoch) {
             return prepared.clone();
         }
-        let mut sources = Sources::new(&self.host.disk);
-        let template = self.prepare(&mut state, &mut sources, env);
+        let mut grounds = Grounds { variables: vec![crate::server::VARIABLE.to_owned()], ..Grounds::default() };
+        let template = self.prepare(&mut state, &mut grounds, env);
         state.template = template.clone().ok();
-        state.latest.insert((epoch, (sources.facts, template))).1.clone()
+        state.latest.insert((epoch, (Arc::new(grounds), template))).1.clone()
     }
 
     fn prepare(
         &self,
         state: &mut State,
-        sources: &mut Sources,
+        grounds: &mut Grounds,
         env: &BTreeMap<String, String>,
     ) -> Result<Arc<Template>, Failure> {
         let choice = Choice::new(self.settings.url.as_deref(), env)?;
+        let (mut sources, configured) = (Sources::new(&self.host.disk, grounds), self.settings.migrations.as_deref());
         match &choice {
             Choice::Private(programs) => _ = sources.look(Aspect::Metadata, &programs.join("postgres")),
             Choice::Lite => _ = sources.look(Aspect::Metadata, &self.host.runtime.join("pglite.cjs")),
             Choice::Given(_) => {}
         }
-        let program = hash_of(sources.facts.first().map(|fact| fact.hash));
-        let folders = [self.folder.as_path(), &self.host.root];
-        let migrations = match &self.settings.migrate {
-            Some(command) => command::inputs(command, self.settings.migrations.as_deref(), &self.host.root, sources),
-            None => files::find(self.settings.migrations.as_deref(), folders, sources)?,
+        let Some(command) = &self.settings.migrate else {
+            let program = sources.hash();
+            let migrations = files::find(configured, [&self.folder, &self.host.root], &mut sources)?;
+            let key = hash_of((KIT, program, migrations.iter().map(|it| it.hash).collect::<Vec<_>>()));
+            let server = self.start(state, choice)?;
+            return find(state, &server, key)
+                .map_or_else(|| make(server, |address| files::apply(&migrations, address).map(|()| key)), Ok);
         };
-        let key = hash_of((
-            KIT,
-            program,
-            &self.settings.migrate,
-            migrations.iter().map(|it| (&it.path, it.hash)).collect::<Vec<_>>(),
-        ));
+        // A command may leave the reading to another process, such as Docker.
+        let named = configured.map(|path| sources.files(Path::new(path))).unwrap_or_default();
+        named.iter().for_each(|path| _ = sources.look(Aspect::Content, path));
+        let (slot, base) = (hash_of(&self.folder), hash_of((KIT, command, sources.hash())));
+        let key_of = |grounds: &Grounds| {
+            hash_of((base, &grounds.facts, grounds.variables.iter().map(|name| env.get(name)).collect::<Vec<_>>()))
+        };
+        let server = self.start(state, choice)?;
+        if let Some(known) = self.host.cache.get::<Grounds>(READS, slot, base)
+            && known.facts.iter().all(|fact| self.host.disk.holds(fact))
+            && let Some(template) = find(state, &server, key_of(&known))
+        {
+            *grounds = known;
+            return Ok(template);
+        }
+        make(server, |address| {
+            Migration { command, database: self, env, address }.run(grounds)?;
+            self.host.cache.put(READS, slot, base, grounds);
+            Ok(if grounds.is_partial { unique().into() } else { key_of(grounds) })
+        })
+    }
+
+    fn start(&self, state: &mut State, choice: Choice) -> Result<Server, Failure> {
         if state.server.take_if(|(chosen, server)| *chosen != choice || !server.is_alive()).is_some() {
             state.template = None;
-        }
-        if let Some(template) =
-            state.template.clone().filter(|template| template.key == key && template.server.has(key))
-        {
-            return Ok(template);
         }
         let server = match &state.server {
             Some((_, server)) => server.clone(),
             None => Server::start(&choice, &self.host, &self.folder).map_err(|error| unreachable(&choice, &error))?,
         };
-        state.server = Some((choice, server.clone()));
-        let key = server.prepare(key, |address| {
-            match &self.settings.migrate {
-                Some(command) => command::run(command, address, self, env)?,
-                None => files::apply(&migrations, address)?,
-            }
-            let failure =
-                |error| Failure::new("DatabaseError", format!("the test's clock cannot be installed: {error}"));
-            equip(address).map_err(failure)?;
-            // A command reads its files itself, and may have found them newer.
-            Ok(self.settings.migrate.is_none() || migrations.iter().all(|it| !self.host.disk.has_changed(&it.path)))
-        })?;
-        Ok(Arc::new(Template { server, key }))
+        Ok(state.server.insert((choice, server)).1.clone())
     }
+}
+
+/// The template that is in use is given again, so that workers keep their copies of it.
+fn find(state: &State, server: &Server, key: Hash) -> Option<Arc<Template>> {
+    let current = state.template.clone().filter(|template| template.key == key);
+    server.keep(key).then(|| current.unwrap_or_else(|| Arc::new(Template { server: server.clone(), key })))
+}
+
+/// `migrate` is given an empty database, and returns the key for what it did there.
+fn make(server: Server, migrate: impl FnOnce(&Address) -> Result<Hash, Failure>) -> Result<Arc<Template>, Failure> {
+    let failure = |error| Failure::new("DatabaseError", format!("the template database cannot be made: {error}"));
+    let draft = server.draft().map_err(failure)?;
+    let key = migrate(&draft.address)?;
+    equip(&draft.address).and_then(|()| draft.save(key)).map_err(failure)?;
+    Ok(Arc::new(Template { server, key }))
 }
 
 fn equip(address: &Address) -> io::Result<()> {
@@ -173,6 +214,6 @@ fn unreachable(choice: &Choice, error: &io::Error) -> Failure {
         )
         .hint("start it, or remove `url` to let greenroom start a server of its own"),
         _ => Failure::new("DatabaseError", format!("Postgres cannot be started: {error}"))
-            .hint(format!("name a server in `database.url`, or set {}=pglite", Database::VARIABLE)),
+            .hint(format!("name a server in `database.url`, or set {}=pglite", crate::server::VARIABLE)),
     }
 }

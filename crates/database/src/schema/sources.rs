@@ -2,15 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use greenroom_disk::{ABSENT, Disk, Fact, Hash};
+use greenroom_disk::{ABSENT, Disk, Fact, Hash, hash_of};
 use greenroom_protocol::Aspect;
+
+use super::Grounds;
 
 /// A link may lead back up.
 const DEPTH_LIMIT: usize = 12;
 
 pub struct Sources<'s> {
     disk: &'s Disk,
-    pub facts: Vec<Fact>,
+    facts: &'s mut Vec<Fact>,
 }
 
 pub struct Source {
@@ -20,8 +22,13 @@ pub struct Source {
 }
 
 impl<'s> Sources<'s> {
-    pub fn new(disk: &'s Disk) -> Self {
-        Self { disk, facts: Vec::new() }
+    pub fn new(disk: &'s Disk, grounds: &'s mut Grounds) -> Self {
+        Self { disk, facts: &mut grounds.facts }
+    }
+
+    /// Stands for all that has been seen so far.
+    pub fn hash(&self) -> Hash {
+        hash_of(&self.facts)
     }
 
     /// Returns whether the path is there.
@@ -35,7 +42,7 @@ impl<'s> Sources<'s> {
         Some(Source { path: path.to_owned(), hash, text: greenroom_disk::text(&bytes.ok()?).into_owned() })
     }
 
-    /// The files in a folder and below it, or the one file that the path is.
+    /// The files in a folder and below it, in order, or the one file that the path is.
     pub fn files(&mut self, path: &Path) -> Vec<PathBuf> {
         let (mut found, mut folders) = (Vec::new(), vec![(path.to_owned(), 0)]);
         while let Some((path, depth)) = folders.pop() {
@@ -45,18 +52,27 @@ impl<'s> Sources<'s> {
                 folders.extend(children(&path).map(|child| (child, depth + 1)));
             }
         }
+        found.sort_by_cached_key(|path| in_order(path));
         found
     }
 }
 
 /// Hidden entries are editors' and version control's.
-pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
     let is_own = |name: &str| !name.starts_with('.') && name != "node_modules";
     entries.filter(move |entry| is_own(&entry.file_name().to_string_lossy())).map(|entry| entry.path())
 }
 
-/// What stands between quotes in some code.
-pub fn quoted(code: &str) -> impl Iterator<Item = &str> {
-    code.lines().flat_map(|line| line.split(['"', '\'', '`']).skip(1).step_by(2))
+/// Puts `2_b.sql` before `10_a.sql`.
+fn in_order(path: &Path) -> Vec<(usize, Vec<u8>)> {
+    let runs = path.as_os_str().as_encoded_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let key = |run: &[u8]| match run[0].is_ascii_digit() {
+        true => {
+            let digits = &run[run.iter().take_while(|digit| **digit == b'0').count()..];
+            (digits.len(), digits.to_vec())
+        }
+        false => (usize::MAX, run.to_vec()),
+    };
+    runs.map(key).collect()
 }

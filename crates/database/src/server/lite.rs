@@ -19,7 +19,7 @@ pub struct Lite {
 }
 
 pub fn template(host: &Host, project: Hash, key: Hash) -> PathBuf {
-    host.cache.join(format!("pglite-{project:016x}/{key:016x}.tar"))
+    host.root.join(format!(".greenroom/cache/pglite-{project:016x}/{key:016x}.tar"))
 }
 
 impl Lite {

@@ -1,6 +1,7 @@
 //! Where databases are made: on the configured server, in a private cluster, or in PGlite.
 
 mod cluster;
+mod globals;
 mod lite;
 mod native;
 
@@ -13,6 +14,7 @@ use greenroom_disk::Hash;
 use greenroom_protocol::Failure;
 
 use self::cluster::Cluster;
+pub use self::globals::{Global, Globals, Turn};
 use self::lite::Lite;
 use self::native::Native;
 use crate::address::Address;
@@ -77,7 +79,8 @@ pub struct Replica {
 
 enum Keeper {
     Native(Arc<Native>),
-    Lite(Lite),
+    /// With its project.
+    Lite(Lite, Arc<Host>, Hash),
 }
 
 impl Server {
@@ -98,33 +101,20 @@ impl Server {
         !matches!(self, Self::Native(native) if !native.is_alive())
     }
 
-    /// Whether a template that was made is still there. The cache may be deleted at any time.
-    pub fn has(&self, key: Hash) -> bool {
+    /// Whether there is a template with this key, which then no other process drops. The cache may be gone.
+    pub fn keep(&self, key: Hash) -> bool {
         match self {
-            Self::Native(native) => native.has(key),
+            Self::Native(native) => native.claim(key).is_ok() && native.has(key),
             Self::Lite(host, project) => lite::template(host, *project, key).is_file(),
         }
     }
 
-    /// Makes sure of the template with this key. `migrate` is given an empty database, and says whether the key
-    /// still stands for what it did. Returns the key that the template has.
-    pub fn prepare(&self, key: Hash, migrate: impl FnOnce(&Address) -> Result<bool, Failure>) -> Result<Hash, Failure> {
-        let failure = |error| Failure::new("DatabaseError", format!("the template database cannot be made: {error}"));
+    /// An empty database, to be saved as a template.
+    pub fn draft(&self) -> io::Result<Replica> {
         if let Self::Native(native) = self {
-            native.claim(key).map_err(failure)?;
+            native.start_over()?;
         }
-        if self.has(key) {
-            return Ok(key);
-        }
-        let mut draft = self.replicate(None).map_err(failure)?;
-        let key = if migrate(&draft.address)? { key } else { key ^ Hash::from(unique()) };
-        match (&mut draft.keeper, self) {
-            (Keeper::Lite(lite), Self::Lite(host, project)) => lite.save(host, *project, key),
-            (Keeper::Native(native), _) => native.save(&draft.address.database, key),
-            _ => Ok(()),
-        }
-        .map_err(failure)?;
-        Ok(key)
+        self.replicate(None)
     }
 
     /// A copy of the template with this key, or an empty database.
@@ -135,7 +125,7 @@ impl Server {
             }
             Self::Lite(host, project) => {
                 let lite = Lite::start(host, key.map(|key| lite::template(host, *project, key)).as_deref())?;
-                Ok(Replica { address: lite.address.clone(), keeper: Keeper::Lite(lite) })
+                Ok(Replica { address: lite.address.clone(), keeper: Keeper::Lite(lite, host.clone(), *project) })
             }
         }
     }
@@ -146,11 +136,18 @@ impl Replica {
         Ok(Self { address: native.create(original)?, keeper: Keeper::Native(native.clone()) })
     }
 
+    pub fn save(mut self, key: Hash) -> io::Result<()> {
+        match &mut self.keeper {
+            Keeper::Native(native) => native.claim(key).and_then(|()| native.save(&self.address.database, key)),
+            Keeper::Lite(lite, host, project) => lite.save(host, *project, key),
+        }
+    }
+
     /// Nothing may be connected to it.
     pub fn replicate(&self) -> io::Result<Self> {
         match &self.keeper {
             Keeper::Native(native) => Self::of(native, &self.address.database),
-            Keeper::Lite(_) => Err(io::ErrorKind::Unsupported.into()),
+            Keeper::Lite(..) => Err(io::ErrorKind::Unsupported.into()),
         }
     }
 }

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use greenroom_disk::{Hash, hash_of};
 use parking_lot::Mutex;
+use postgres_protocol::escape::{escape_identifier, escape_literal};
 
 use super::cluster::Cluster;
 use super::unique;
@@ -15,9 +16,9 @@ use crate::backend::{Backend, notice_of};
 
 pub struct Native {
     admin: Mutex<Backend>,
-    address: Address,
+    pub address: Address,
     /// Starts the name of each of this project's databases. The rest is an owner, and a number or `template`.
-    prefix: String,
+    pub prefix: String,
     /// Owns the databases that this process makes. A template is owned by its key.
     instance: Hash,
     made: AtomicU64,
@@ -48,6 +49,11 @@ impl Native {
         self.admin.lock().query("").is_ok()
     }
 
+    /// Whether the whole server is greenroom's.
+    pub fn is_private(&self) -> bool {
+        self.cluster.is_some()
+    }
+
     pub fn template(&self, key: Hash) -> String {
         format!("{}{key:016x}_template", self.prefix)
     }
@@ -60,32 +66,51 @@ impl Native {
     /// Keeps others from dropping this template, and drops what nobody keeps.
     pub fn claim(&self, key: Hash) -> io::Result<()> {
         let mut admin = self.admin.lock();
+        let old = self.claimed.lock().replace(key);
+        if old == Some(key) {
+            return Ok(());
+        }
         admin.query(&format!("select pg_advisory_lock_shared({})", key.cast_signed()))?;
-        if let Some(old) = self.claimed.lock().replace(key) {
+        if let Some(old) = old {
             admin.query(&format!("select pg_advisory_unlock_shared({})", old.cast_signed()))?;
         }
         let pattern = format!("^{}[0-9a-f]{{16}}_([0-9]+|template)$", self.prefix);
-        let names = admin.query(&format!("select datname from pg_database where datname ~ '{pattern}'"))?.concat();
-        // Roles belong to the whole server, and migrations that make one must find it missing.
-        let starts_over = self.cluster.is_some() && !names.contains(&self.template(key));
-        for name in &names {
+        for name in admin.query(&format!("select datname from pg_database where datname ~ '{pattern}'"))?.concat() {
             let owner = Hash::from_str_radix(&name[self.prefix.len()..][..16], 16).map_err(io::Error::other)?;
             let is_free = format!("select pg_try_advisory_xact_lock({})", owner.cast_signed());
-            if starts_over || (owner != key && owner != self.instance && admin.query(&is_free)?.concat() == ["t"]) {
-                admin.query(&format!("drop database if exists {name} with (force)"))?;
-            }
-        }
-        if starts_over {
-            for role in admin.query("select oid::regrole from pg_roles where oid >= 16384")?.concat() {
-                admin.query(&format!("drop owned by {role}; drop role {role}"))?;
+            if owner != key && owner != self.instance && admin.query(&is_free)?.concat() == ["t"] {
+                self.drop_database(&mut admin, &name);
             }
         }
         Ok(())
     }
 
+    /// Roles belong to the whole server, and migrations that make one must find it missing.
+    pub fn start_over(&self) -> io::Result<()> {
+        if !self.is_private() {
+            return Ok(());
+        }
+        let mut admin = self.admin.lock();
+        for name in admin.query("select datname from pg_database where oid >= 16384")?.concat() {
+            self.drop_database(&mut admin, &name);
+        }
+        for role in admin.query("select oid::regrole from pg_roles where oid >= 16384")?.concat() {
+            admin.query(&format!("drop owned by {role}; drop role {role}"))?;
+        }
+        admin.query("delete from pg_db_role_setting").map(drop)
+    }
+
     pub fn create(&self, original: &str) -> io::Result<Address> {
         let name = format!("{}{:016x}_{}", self.prefix, self.instance, self.made.fetch_add(1, Ordering::Relaxed));
-        self.admin.lock().query(&format!("create database {name} template {original}"))?;
+        let mut admin = self.admin.lock();
+        admin.query(&format!("create database {name} template {original}"))?;
+        // A copy does not have what `ALTER DATABASE … SET` gave the original.
+        let settings = "select unnest(setconfig) from pg_db_role_setting join pg_database on oid = setdatabase";
+        for setting in admin.query(&format!("{settings} where setrole = 0 and datname = '{original}'"))?.concat() {
+            let (key, value) = setting.split_once('=').unwrap_or_default();
+            let set = format!("select set_config({}, {}, true)", escape_literal(key), escape_literal(value));
+            admin.query(&format!("{set}; alter database {name} set {} from current", escape_identifier(key)))?;
+        }
         Ok(self.address.of(&name))
     }
 
@@ -103,8 +128,22 @@ impl Native {
         }
     }
 
-    /// What cannot be dropped now is dropped by the next process.
     pub fn remove(&self, name: &str) {
-        let _ = self.admin.lock().query(&format!("drop database if exists {name} with (force)"));
+        self.drop_database(&mut self.admin.lock(), name);
+    }
+
+    /// What cannot be dropped now is dropped by the next process.
+    fn drop_database(&self, admin: &mut Backend, name: &str) {
+        let statement = format!("drop database if exists {} with (force)", escape_identifier(name));
+        // A transaction that was prepared outlives its connection, and holds its database.
+        let abandon_prepared = || {
+            let mut inside = Backend::connect(&self.address.of(name))?;
+            let prepared = inside.query("select gid from pg_prepared_xacts where database = current_database()")?;
+            prepared
+                .concat()
+                .iter()
+                .try_for_each(|id| inside.query(&format!("rollback prepared {}", escape_literal(id))).map(drop))
+        };
+        let _ = admin.query(&statement).or_else(|_| abandon_prepared().and_then(|()| admin.query(&statement)));
     }
 }
