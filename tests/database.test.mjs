@@ -131,6 +131,17 @@ test("a late query names its line through each query builder", (t) => {
     assert.match(reports.find((text) => text.startsWith(`"${name}"`)) ?? "", new RegExp(`send.ts:${index + 1}:`), name);
 });
 
+test("a mock of all sockets never sees a driver's", (t) => {
+  withDrivers(t, {
+    "a.test.ts": `import net from "node:net";
+      import { test } from "greenroom";
+      import pg from "pg";
+      import postgres from "postgres";
+      net.Socket.prototype.connect = () => { throw new Error("mocked"); };
+      test("connects", () => Promise.all([new pg.Pool().query("select 1"), postgres()\`select 1\`]));`,
+  }).green(1);
+});
+
 test("a statement that never ends costs only its own test", (t) => {
   const app = withDrivers(t, {
     "slow.test.ts": `import { equal, sql, test } from "greenroom";
