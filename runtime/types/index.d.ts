@@ -5,6 +5,7 @@ import type { AppOptions, Session } from "./sessions.js";
 
 export { session } from "../server/index.js";
 export { type Answer, type Mock, mock, type MockOptions, type Refusal, type Returns } from "./mocks.js";
+export type { Config } from "./config.js";
 export * from "./database.js";
 export type * from "./sessions.js";
 
@@ -91,6 +92,13 @@ export const vi: Pick<typeof spy, "fn" | "spyOn" | "isMockFunction"> & {
   clearAllMocks(): void;
   resetAllMocks(): void;
   restoreAllMocks(): void;
+  useFakeTimers(options?: { now?: Date | number; toFake?: string[]; shouldAdvanceTime?: boolean }): void;
+  useRealTimers(): void;
+  setSystemTime(time: Date | string | number): void;
+  advanceTimersByTime(ms: number): void;
+  advanceTimersByTimeAsync(ms: number): Promise<void>;
+  runAllTimers(): void;
+  runAllTimersAsync(): Promise<void>;
   stubEnv(name: string, value: string | boolean | undefined): void;
   stubGlobal(name: PropertyKey, value: unknown): void;
   waitFor<T>(check: () => T | Promise<T>, options?: number | { timeout?: number; interval?: number }): Promise<T>;

@@ -73,7 +73,9 @@ test("in an empty project, with its types, its Vite plugin and its licences", ()
   assert.equal(execFileSync(bin, ["--version"], withoutNode), `greenroom ${version}\n`);
 
   write(root, {
-    "typed.ts": `import { expect, gen, law } from "greenroom";
+    "typed.ts": `import { type Config, expect, gen, law } from "greenroom";
+      // @ts-expect-error
+      ({ skipIdle: "no" }) satisfies Config;
       // @ts-expect-error
       law("typed", [gen.string()], (text) => text.toFixed());
       // @ts-expect-error
