@@ -141,11 +141,18 @@ test("what Babel adds does not count", (t) => {
     "sum.test.ts": `import { sum } from "./sum";\ntest("adds", () => expect(sum()).toBe(3));`,
   };
   const app = project(t, files, { packages: "jest" });
-  const file = app.green(1, ["--coverage"]).report.coverageMap[app.path("sum.ts")];
-  assert.deepEqual(
-    [1, 2, 3, 4].map((line) => counted(file, line)),
-    ["", "", "s1,1 f1 b1", "s1,0 f0 b0,0"],
-  );
+  const wrapped = {
+    "package.json": JSON.stringify({ jest: { transform: { "\\.ts$": "./compile.js" } } }),
+    "compile.js": `module.exports = require("babel-jest").createTransformer(${JSON.stringify({ presets })});`,
+  };
+  for (const change of [{}, wrapped]) {
+    app.write(change);
+    const file = app.green(1, ["--coverage"]).report.coverageMap[app.path("sum.ts")];
+    assert.deepEqual(
+      [1, 2, 3, 4].map((line) => counted(file, line)),
+      ["", "", "s1,1 f1 b1", "s1,0 f0 b0,0"],
+    );
+  }
 });
 
 test("under swc and ts-jest, the figures are Jest's, which count what those add", (t) => {

@@ -73,6 +73,31 @@ test("a project that is written out in place takes its rootDir from the working 
   app.green(0, ["absent", "--passWithNoTests"]);
 });
 
+test("modules are found in NODE_PATH, among what pnpm has hoisted, and through a mapping of vitest", (t) => {
+  const app = jestProject(t, {
+    "package.json": '{ "jest": { "moduleNameMapper": { "^vitest$": "<rootDir>/shim.js" } } }',
+    "shim.js": "module.exports = 1;",
+    "src/shared.js": "module.exports = 2;",
+    "node_modules/.pnpm/node_modules/hoisted/index.js": "module.exports = 3;",
+    "a.test.js":
+      'test("finds", () => expect([require("vitest"), require("shared"), require("hoisted")]).toEqual([1, 2, 3]));',
+  });
+  app.green(1, [], { NODE_PATH: "src" });
+  assert.match(app.test().messages, /Cannot find module 'shared'/);
+});
+
+test("a transform compiles an ES module with processAsync, and a missing import is shown in the source", (t) => {
+  const app = jestProject(t, {
+    "package.json": '{ "jest": { "transform": { "\\\\.mjs$": "./transform.js" } } }',
+    "transform.js": `exports.process = () => { throw new Error("CommonJS is not supported") };
+      exports.processAsync = async (source) => ({ code: "\\n\\n" + source });`,
+    "a.test.mjs": 'test("runs", () => expect(1).toBe(1));',
+  });
+  app.green(1);
+  app.write({ "a.test.mjs": 'import "./absent.mjs";' });
+  assert.match(app.test().messages, /a\.test\.mjs:1:8/);
+});
+
 test("a spy can hide the window", (t) => {
   const app = jestProject(t, {
     "a.test.js": `/** @jest-environment jsdom */

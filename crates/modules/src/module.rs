@@ -140,7 +140,9 @@ impl Version {
     /// Where the source first names the module that a request is for.
     pub fn place_of(&self, module: &Module, specifier: &str) -> Option<Frame> {
         let Build { input, compiled, .. } = &**self.build.as_ref().ok()?;
-        let source = if input.source.is_empty() { compiled.body() } else { &input.source };
+        let original = input.generated.as_ref().and_then(|_| std::fs::read_to_string(module.path()).ok());
+        let source =
+            original.as_deref().unwrap_or(if input.source.is_empty() { compiled.body() } else { &input.source });
         let offset = ['"', '\''].iter().filter_map(|quote| source.find(&format!("{quote}{specifier}{quote}"))).min()?;
         let (line, column) = crate::text::position(source, offset);
         Some(Frame { function: None, file: module.path().to_owned(), line: line + 1, column: column + 1 })

@@ -154,7 +154,11 @@ impl Resolvers {
             Some(_) => SUPPLIED_TO_TESTS.contains(&specifier),
             None => matches!(specifier, "vitest/config" | "greenroom/vite"),
         };
-        if is_supplied || SUPPLIED.contains(&specifier) {
+        // A suite that runs under both may give Jest a stand-in for Vitest.
+        let is_mapped = specifier == "vitest"
+            && rules.dialect == Some(Dialect::Jest)
+            && rules.aliases.iter().any(|alias| alias.apply(specifier).is_some());
+        if (is_supplied || SUPPLIED.contains(&specifier)) && !is_mapped {
             return Ok(format!("greenroom:{specifier}"));
         }
         // Vitest leaves `require` to Node, and Jest compiles `import` to `require`.

@@ -165,10 +165,16 @@ fn rules(jest: &mut Options, settings: &mut Settings) -> Result<Rules, Failure> 
             .iter()
             .map(|folder| join(root, &folder.replace("<rootDir>/", "").replace("<rootDir>", "."))),
     );
-    let mut transforms = Vec::new();
+    // pnpm starts Jest with this in `NODE_PATH`, and what a transform imports may be found nowhere else.
+    rules.module_folders.push("node_modules/.pnpm/node_modules".to_owned());
+    let (mut transforms, instrumenting) = (Vec::new(), jest.strings("$instrumenting")?);
     for (files, entry) in jest.entries("transform") {
         let (name, options) = (entry[0].as_str().or(entry.as_str()).unwrap_or_default(), &entry[1]);
-        let transform = adopt(name, options, &mut rules);
+        let transform = match adopt(name, options, &mut rules) {
+            true => Transform::Adopted,
+            false if instrumenting.contains(&files) => Transform::Babel,
+            false => Transform::Other,
+        };
         settings.sealed_exports |= transform == Transform::Adopted && name.contains("@swc/jest");
         transforms.push((pattern(&files, root)?, transform));
     }

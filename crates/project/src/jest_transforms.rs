@@ -1,12 +1,12 @@
 //! The Jest transforms whose work greenroom's own compiler does, and the options of theirs that it follows.
 
-use greenroom_modules::{Jsx, Rules, Transform};
+use greenroom_modules::{Jsx, Rules};
 use serde_json::Value;
 
 use crate::options::join;
 
-/// Takes over a transform that only compiles TypeScript and JSX.
-pub fn adopt(name: &str, options: &Value, rules: &mut Rules) -> Transform {
+/// Takes over a transform that only compiles TypeScript and JSX. Returns whether it is one.
+pub fn adopt(name: &str, options: &Value, rules: &mut Rules) -> bool {
     let is = |package: &str| {
         name == package
             || name.contains(&format!("/node_modules/{package}/"))
@@ -28,9 +28,9 @@ pub fn adopt(name: &str, options: &Value, rules: &mut Rules) -> Transform {
     {
         follow_swc(jsc, rules);
     } else {
-        return if name.to_lowercase().contains("babel") { Transform::Babel } else { Transform::Other };
+        return false;
     }
-    Transform::Adopted
+    true
 }
 
 fn text(value: &Value) -> Option<String> {

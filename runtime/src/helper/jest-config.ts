@@ -80,6 +80,12 @@ function settleTransforms(config: JestConfig, root: string): JestConfig["transfo
   );
 }
 
+/** Without what a package manager puts there, which depends on how the command was started. */
+function nodePath(): string[] {
+  const folders = process.env.NODE_PATH?.split(":") ?? [];
+  return folders.filter((folder) => folder && !folder.includes("/node_modules/")).map((folder) => resolve(folder));
+}
+
 /** Packages are resolved before any test runs, so an environment's class is asked for its conditions here. */
 async function conditionsOf(config: JestConfig, root: string, module: number | null): Promise<string[] | undefined> {
   const name = config.testEnvironment?.replace("<rootDir>", root);
@@ -122,12 +128,12 @@ export async function evaluateJest(
   config = await withPreset({ ...config, rootDir: root }, root, module);
   config = {
     ...config,
+    modulePaths: [config.modulePaths ?? [], nodePath()].flat(),
     transform: settleTransforms(config, root),
     $conditions: await conditionsOf(config, root, module),
   };
+  const host = new TransformHost(config, root);
+  const data = plain({ ...config, $instrumenting: await host.instrumenting() }) as Evaluated["config"];
   const plugins = Object.keys(config.transform ?? {}).length > 0;
-  return [
-    { config: plain(config) as Evaluated["config"], dotenv: {}, plugins, resolvesFirst: false },
-    new TransformHost(config, root),
-  ];
+  return [{ config: data, dotenv: {}, plugins, resolvesFirst: false }, host];
 }

@@ -9,10 +9,13 @@ import type { JestConfig, Transform } from "./jest-config";
 import { importFile } from "./modules";
 import { requireFrom } from "./packages";
 
+type Result = string | { code: string; map?: string | object };
+
 interface Transformer {
+  canInstrument?: boolean;
   createTransformer?(options: object): Transformer | Promise<Transformer>;
-  process?(source: string, path: string, options: object): string | { code: string; map?: string | object };
-  processAsync?(source: string, path: string, options: object): Promise<{ code: string; map?: string | object }>;
+  process?(source: string, path: string, options: object): Result;
+  processAsync?(source: string, path: string, options: object): Promise<Result>;
 }
 
 /** JSON, with the comments that Jest and swc allow. */
@@ -38,8 +41,15 @@ function resolveTransformer(name: string, root: string): string {
   throw errorOf({ name: "ConfigError", message: `the transform \`${name}\` cannot be found`, hint: "install it" });
 }
 
+function outputOf(result: Result): PluginOutput {
+  const { code, map } = typeof result === "string" ? { code: result, map: undefined } : result;
+  if (map) return { code, map: typeof map === "string" ? map : JSON.stringify(map) };
+  const inline = /sourceMappingURL=data:[^,]*base64,(\S+)/.exec(code)?.[1];
+  return { code, map: inline ? Buffer.from(inline, "base64").toString() : null };
+}
+
 export class TransformHost {
-  private readonly transformers = new Map<Transform, Transformer>();
+  private readonly transformers = new Map<Transform, Promise<Transformer>>();
   private manifest?: Record<string, unknown>;
 
   constructor(
@@ -51,16 +61,25 @@ export class TransformHost {
     return null;
   }
 
+  /** The patterns whose transforms place coverage's counters themselves. Packages are slow to load, so go by name. */
+  async instrumenting(): Promise<string[]> {
+    const patterns = [];
+    for (const [pattern, transform] of Object.entries(this.config.transform ?? {})) {
+      const [name] = [transform].flat() as [string];
+      const isOwn = /^(<rootDir>|\.|\/)/.test(name) && !name.includes("/node_modules/");
+      // One that cannot be loaded fails the files that need it.
+      const own = isOwn ? await this.transformer(transform).catch(() => undefined) : undefined;
+      if (isOwn ? own?.canInstrument : /babel/i.test(name)) patterns.push(pattern);
+    }
+    return patterns;
+  }
+
   async transform(id: string, source: string | null): Promise<PluginOutput | null> {
     const transform = Object.entries(this.config.transform ?? {}).find(([pattern]) =>
       new RegExp(pattern.replace("<rootDir>", this.root)).test(id),
     )?.[1];
     if (!transform || source === null) return null;
-    const transformerConfig = Array.isArray(transform) ? transform[1] : {};
-    const transformer =
-      this.transformers.get(transform) ??
-      (await this.load(Array.isArray(transform) ? transform[0] : transform, transformerConfig));
-    this.transformers.set(transform, transformer);
+    const transformer = await this.transformer(transform);
     const config = {
       cwd: this.root,
       cacheDirectory: tmpdir(),
@@ -80,22 +99,12 @@ export class TransformHost {
       supportsDynamicImport: isModule,
       supportsStaticESM: isModule,
       supportsTopLevelAwait: isModule,
-      transformerConfig,
+      transformerConfig: Array.isArray(transform) ? transform[1] : {},
     };
-    const result =
-      transformer.process?.(source, id, options) ?? (await transformer.processAsync?.(source, id, options)) ?? source;
-    const { code, map } = typeof result === "string" ? { code: result, map: undefined } : result;
-    const inline = /sourceMappingURL=data:[^,]*base64,(\S+)/.exec(code)?.[1];
-    return {
-      code,
-      map: map
-        ? typeof map === "string"
-          ? map
-          : JSON.stringify(map)
-        : inline
-          ? Buffer.from(inline, "base64").toString()
-          : null,
-    };
+    // Some compile to CommonJS alone in `process`, which Jest calls for an ES module only if there is no other.
+    const { process: now, processAsync: later } = transformer;
+    const result = await (isModule ? (later ?? now) : (now ?? later))?.call(transformer, source, id, options);
+    return outputOf(result ?? source);
   }
 
   /** Whether Jest would run the file as an ES module, which it does only under a flag of Node's. */
@@ -107,7 +116,13 @@ export class TransformHost {
     return extension === ".js" && type === "module" && hasFlag;
   }
 
-  private async load(name: string, options: object): Promise<Transformer> {
+  private transformer(transform: Transform): Promise<Transformer> {
+    const loading = this.transformers.get(transform) ?? this.load(...([transform].flat() as [string, object?]));
+    this.transformers.set(transform, loading);
+    return loading;
+  }
+
+  private async load(name: string, options: object = {}): Promise<Transformer> {
     const exports = await importFile(resolveTransformer(name.replace("<rootDir>", this.root), this.root));
     const outer = (exports.default ?? exports) as Transformer & { default?: Transformer };
     const transformer = outer.default ?? outer;

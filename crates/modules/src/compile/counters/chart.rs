@@ -67,8 +67,9 @@ fn place<'s>(sites: impl Iterator<Item = (&'s Site, Option<u32>)>, origin: &Orig
                 file.fn_map.insert(index, CoveredFunction { name, decl, loc, line: loc.start.line });
                 file.f.insert(index, counter.into());
             }
+            Subject::Branch { whole, .. } if whole.is_empty() => {}
             &Subject::Branch { kind, whole, .. } => {
-                let Some(whole) = origin.extent(whole) else { continue };
+                let whole = origin.extent(whole).unwrap_or(loc);
                 let blank = || Branching { loc: whole, kind, locations: Vec::new(), line: whole.start.line };
                 file.branch_map.entry(branching).or_insert_with(blank).locations.push(loc);
                 file.b.entry(branching).or_default().push(counter.into());
