@@ -33,8 +33,6 @@ pub struct Usage {
     pub is_volatile: bool,
     /// What kept the run from being a fair one.
     pub accident: Option<&'static str>,
-    /// The failures that the worker was given.
-    pub(crate) told: Vec<Failure>,
     /// By each test's key: how many statements it sent, and the last of them.
     statements: HashMap<String, (usize, VecDeque<Statement>)>,
 }
@@ -42,13 +40,6 @@ pub struct Usage {
 impl Usage {
     /// Gives a result its statements and, if it has failed, shows them.
     pub fn complete(&mut self, key: &str, test: &mut TestResult) {
-        // Code that is refused may throw what it was told, and then the test has the same failure twice.
-        for told in &self.told {
-            let is_told = |failure: &Failure| (&failure.name, &failure.message) == (&told.name, &told.message);
-            let Some(kept) = test.failures.iter().position(is_told) else { continue };
-            let mut places = 0..;
-            test.failures.retain(|failure| places.next() == Some(kept) || failure.message != told.message);
-        }
         let Some((count, statements)) = self.statements.remove(key) else { return };
         test.statements = statements.into();
         if test.failures.is_empty() {

@@ -105,7 +105,6 @@ impl Sandbox {
         reply.paused_ms = std::mem::take(&mut unit.paused).as_millis() as u32;
         (reply.needs_commits, reply.refused) = (unit.needs_commits, unit.refused.take());
         reply.failures = std::mem::take(&mut unit.failures);
-        unit.journal.usage.told.extend(reply.failures.iter().cloned());
         (reply, raw)
     }
 

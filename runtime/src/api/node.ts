@@ -185,7 +185,7 @@ export class TestNode {
     durationMs = this.durationMs,
   ): [string, TestResult][] {
     const { key, ancestors, title, account, assertions, inputs, requests } = this;
-    const failures = [...this.failures];
+    const failures = unit.withoutEchoes(this.failures);
     if (account && failures.length > 0)
       failures.push({ name: "Session", message: account, diff: null, hint: null, frames: [], role: "account" });
     const own = {

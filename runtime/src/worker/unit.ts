@@ -27,6 +27,7 @@ export class Unit {
   readonly declarations: Declaration[] = [];
   /** Failures that belong to no test. */
   readonly failures: Failure[] = [];
+  private readonly blamed = new WeakSet<Failure>();
   /** Each gives a failure, if it has one by the end of the unit. */
   readonly lastChecks: (() => Error | undefined)[] = [];
   /** Present from the first UI session. */
@@ -62,6 +63,13 @@ export class Unit {
     const node = currentNode();
     const failures = node && !node.hasEnded ? node.failures : this.failures;
     if (!failures.some(({ message }) => message === failure.message)) failures.push(failure);
+    this.blamed.add(failure);
+  }
+
+  /** Code that is refused may throw what it was told, and then its test has the same failure twice. */
+  withoutEchoes(failures: Failure[]): Failure[] {
+    const told = failures.filter((failure) => this.blamed.has(failure));
+    return failures.filter((failure) => told.every((it) => it === failure || it.message !== failure.message));
   }
 
   get hasPage(): boolean {
