@@ -2,7 +2,7 @@
 //
 // GREENROOM_PROGRAM names a program that is already built for this machine. Other platforms' programs go into the
 // package as they lie in prebuilt/.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -21,6 +21,11 @@ function buildProgram() {
 }
 
 async function stage() {
+  if (spawnSync("cargo", ["--version"]).status !== 0) {
+    console.error("error: building greenroom from its source needs Rust 1.95, and `cargo` does not run here");
+    console.error("hint: get it from https://rustup.rs, or install a package that `npm pack` has made");
+    process.exit(2);
+  }
   const { bundled } = await import("../runtime/build.mjs");
   // As `uname -sm` names it, which is how bin/greenroom finds it.
   const folder = path.join(PREBUILT, `${os.type()}-${os.machine()}`);

@@ -43,6 +43,10 @@ test("snapshots are written as Jest writes them, and a change fails until -u", (
   assert.equal(app.read(file), written.replace('"x": 1', '"x": 2'));
 });
 
+test("one inline snapshot may be given different texts", (t) => {
+  jestProject(t, { "a.test.js": 'test.each([1, 2])("%i", (n) => expect(n).toMatchInlineSnapshot(`${n}`));' }).green(2);
+});
+
 test("a suite on Jest 29 has that version's aliases and printer", (t) => {
   const app = jestProject(t, {
     "node_modules/jest/package.json": '{ "version": "29.7.0" }',
@@ -98,12 +102,15 @@ test("a transform compiles an ES module with processAsync, and a missing import 
   assert.match(app.test().messages, /a\.test\.mjs:1:8/);
 });
 
-test("a spy can hide the window", (t) => {
+test("a spy can hide the window, or put a copy in its place", (t) => {
   const app = jestProject(t, {
     "a.test.js": `/** @jest-environment jsdom */
       test("hidden", () => {
+        const copy = { ...window, location: { href: "elsewhere" } };
         const spy = jest.spyOn(global, "window", "get").mockReturnValue(undefined);
         expect(typeof window).toBe("undefined");
+        spy.mockReturnValue(copy);
+        expect([window.location.href, window.document.body.tagName]).toEqual(["elsewhere", "BODY"]);
         spy.mockRestore();
         expect(window.document).toBe(document);
       });`,

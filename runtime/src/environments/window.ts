@@ -62,10 +62,12 @@ export function exposeWindow(
 
 function forward(window: Window, name: string, isWindow: boolean, bindFunctions: boolean): PropertyDescriptor {
   const isClass = name[0] <= "Z";
-  const isAccessor = Object.getOwnPropertyDescriptor(window, name)?.get !== undefined;
-  const value = isAccessor ? undefined : window[name];
+  const own = Object.getOwnPropertyDescriptor(window, name);
+  const value = own?.get ? undefined : window[name];
+  // Under Jest, tests make a stand-in with `{ ...window }`.
+  const shape = isWindow && own?.enumerable ? { configurable: true, enumerable: true } : { configurable: true };
   if (typeof value === "function") {
-    return { value: isClass || !bindFunctions ? value : value.bind(window), writable: true, configurable: true };
+    return { value: isClass || !bindFunctions ? value : value.bind(window), writable: true, ...shape };
   }
   let override: { value: unknown } | undefined;
   return {
@@ -80,6 +82,6 @@ function forward(window: Window, name: string, isWindow: boolean, bindFunctions:
       Object.defineProperty(window, name, before);
       Object.defineProperty(globalThis, name, { value: next, writable: true, configurable: true, enumerable: true });
     },
-    configurable: true,
+    ...shape,
   };
 }

@@ -30,6 +30,8 @@ export function openJestJsdom(dom: Dom, added: string[] = []): () => void {
     if (descriptor && !(name in dom.window) && Reflect.deleteProperty(globalThis, name))
       state().hiddenGlobals.set(name, descriptor);
   }
+  // Jest assigns these to the window, so a copy of it has them.
+  for (const name of ["addEventListener", "removeEventListener"]) define(globalThis, name, { enumerable: true });
   Object.defineProperty(globalThis, Symbol.toStringTag, { value: "Window" });
   const isWindow = (value: unknown): boolean =>
     Object.prototype.isPrototypeOf.call(

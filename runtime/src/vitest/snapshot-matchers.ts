@@ -14,7 +14,7 @@ import { ask } from "../engine";
 import { errorOf, framesOf, handlesByFile } from "../failure";
 import type { Frame } from "../protocol";
 import { unit } from "../worker/unit";
-import { client, nameOf, read } from "./snapshots";
+import { client, forgetInlinePlaces, nameOf, read } from "./snapshots";
 
 /** Stands for where an inline snapshot's matcher is called, in the form in which the library looks for it. */
 function callSite(error: Error, willWrite: boolean): Error {
@@ -55,6 +55,8 @@ export function compareSnapshot(test: Test, name: string, request: Match, origin
   const { received, properties, hint, inline, file } = request;
   const { path } = unit.job;
   const raw = file && resolve(dirname(path), file);
+  const willWrite = inline?.text === undefined || unit.context.updateSnapshots;
+  if (inline && !willWrite && unit.settings.dialect === "jest") forgetInlinePlaces();
   const result = client.match({
     received,
     properties,
@@ -64,7 +66,7 @@ export function compareSnapshot(test: Test, name: string, request: Match, origin
     assertionName: name,
     isInline: Boolean(inline),
     inlineSnapshot: inline?.text && stripSnapshotIndentation(inline.text),
-    error: inline && callSite(origin ?? new Error(), inline.text === undefined || unit.context.updateSnapshots),
+    error: inline && callSite(origin ?? new Error(), willWrite),
     rawSnapshot: raw ? { file: raw, content: read(raw) ?? undefined } : undefined,
   });
   if (result.pass) return undefined;

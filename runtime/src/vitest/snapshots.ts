@@ -97,6 +97,11 @@ function keepSnapshotsOf(state: SnapshotState, name: string): void {
     if (key.startsWith(name) && /^( \d+$| > |: )/.test(key.slice(name.length))) unchecked.delete(key);
 }
 
+/** The store refuses different snapshots at one place, which Jest allows: a helper may interpolate into one. */
+export function forgetInlinePlaces(): void {
+  Reflect.set(client.getSnapshotState(unit.job.path), "_inlineSnapshotStacks", []);
+}
+
 export function restartSnapshots(test: Test): void {
   client.clearTest(unit.job.path, test.id);
 }
