@@ -51,7 +51,7 @@ test("boxes are within 2 px of Chromium's, and fits is never wrong", async (t) =
 
   const { count, matched } = share(scores);
   t.diagnostic(`${matched} of ${count} boxes match`);
-  assert.ok(bodies.size >= 30 && matched >= 0.95 * count, `${messages}\n${report}`);
+  assert.ok(bodies.size >= 40 && matched >= 0.95 * count, `${messages}\n${report}`);
   assert.deepEqual(
     scores.filter(({ isFitsRight }) => !isFitsRight).map(({ page }) => page),
     [],

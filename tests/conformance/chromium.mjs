@@ -1,4 +1,5 @@
 // What Chromium makes of the pages, with the engine's fonts and unhinted text at subpixel positions.
+import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { launch } from "../support/browser.mjs";
@@ -13,13 +14,14 @@ export async function askChromium(folder, names) {
   const browser = await launch(["--font-render-hinting=none", "--enable-font-subpixel-positioning"]);
   try {
     const [page, answers] = [await browser.newPage(), {}];
-    await page.route("**", (route) =>
-      route.fulfill({ path: path.join(folder, new URL(route.request().url()).pathname) }),
-    );
+    await page.route("**", (route) => {
+      const file = path.join(folder, new URL(route.request().url()).pathname);
+      return route.fulfill(fs.existsSync(file) ? { path: file } : { status: 404 });
+    });
     for (const name of names) {
-      await page.goto(`http://localhost/${name}.html`);
       for (const width of WIDTHS) {
         await page.setViewportSize({ width, height: HEIGHT });
+        await page.goto(`http://localhost/${name}.html`);
         const fits = await page.evaluate(async () => {
           await document.fonts.ready;
           for (const animation of document.getAnimations()) animation.finish();

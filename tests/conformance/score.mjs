@@ -2,13 +2,17 @@
 
 const TOLERANCE = 2;
 
-const show = (entry) => entry?.box.map((number) => Math.round(number * 10) / 10).join(", ") ?? "no box";
+const show = (entry) =>
+  entry?.refusal
+    ? `refused: ${entry.refusal}`
+    : (entry?.box.map((it) => Math.round(it * 10) / 10).join(", ") ?? "no box");
 
-/** A box counts if either side has it. If greenroom refused a page, all of that page's boxes miss. */
+/** A box counts if either side has it. One that greenroom refuses is a miss. */
 export function score(expected, actual) {
   return Object.entries(expected).map(([page, { boxes, fits }]) => {
     const pairs = boxes.map((box, at) => [box, actual[page]?.boxes[at]]).filter(([want, got]) => want || got);
-    const isNear = ([want, got]) => want && got && want.box.every((it, at) => Math.abs(it - got.box[at]) <= TOLERANCE);
+    const isNear = ([want, got]) =>
+      want && got?.box && want.box.every((it, at) => Math.abs(it - got.box[at]) <= TOLERANCE);
     const misses = pairs.filter((pair) => !isNear(pair));
     return { page, count: pairs.length, misses, fits, isFitsRight: actual[page]?.fits === fits };
   });

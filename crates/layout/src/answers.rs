@@ -212,7 +212,12 @@ fn geometry(scene: Scene, question: &Question) -> Answer {
             scene.metric(node, metric)
         }
         Question::ElementsAt(x, y) => {
-            let nodes = scene.elements_at(Point::new(x.into(), y.into()));
+            let point = Point::new(x.into(), y.into());
+            if let Some(node) = scene.doubtful_shape_at(point) {
+                let what = "whether a point is on this part of an SVG picture".into();
+                return Err(NotModelled { node, property: "pointer-events".into(), what });
+            }
+            let nodes = scene.elements_at(point);
             for &node in &nodes {
                 let boxes = placed(scene, node)?.into_iter().flat_map(|id| scene.tree().ancestors(id));
                 if let Some(id) = boxes.into_iter().find(|&id| scene.page.has_unknown_clip_path(id)) {

@@ -27,9 +27,9 @@ pub struct Document {
     fonts: Option<Arc<Fonts>>,
     /// Set if one of the sheets imports what cannot be had.
     pub(crate) unknown_sheet: Option<NotModelled>,
-    styles: Option<Styles>,
+    pub(crate) styles: Option<Styles>,
     are_styles_stale: bool,
-    pages: FxHashMap<Scenario, (Page, Option<View>)>,
+    pub(crate) pages: FxHashMap<Scenario, (Page, Option<View>)>,
 }
 
 // SAFETY: Its only raw pointers are Taffy's, into styles that its boxes keep alive and that never change.
@@ -73,7 +73,8 @@ impl Document {
                 dom.set_element(id, Element::new(Some(&namespace), &name, attributes))
             }
             Change::Text(id, text) => {
-                // Selectors see only whether there is any text.
+                // Selectors see only whether there is any text, but a container may be as wide as its neighbours leave it.
+                self.are_styles_stale |= self.styles.as_ref().is_some_and(|it| it.verdicts != Default::default());
                 let was_filled = matches!(&dom.node(id).data, Data::Text(old) if !old.is_empty());
                 self.are_styles_stale |= !was_filled || text.is_empty();
                 dom.node_mut(id).data = Data::Text(text);
@@ -139,7 +140,10 @@ impl Document {
                 Some(current) if self.fonts.is_some() => current,
                 current => self.read_sheets(current),
             };
-            self.styles = Some(Styles::new(&mut self.dom, cascade));
+            let styles = self.styles.insert(Styles::new(&mut self.dom, cascade, Default::default()));
+            if styles.cascade.has_container_queries() {
+                self.settle_containers();
+            }
         }
         (&self.dom, self.styles.as_mut().expect("they start stale"))
     }
@@ -168,6 +172,8 @@ impl Document {
     }
 
     pub(crate) fn scene(&mut self, scenario: Scenario) -> Scene<'_> {
+        // Settling container queries leaves pages behind.
+        self.styles();
         if !self.pages.contains_key(&scenario) {
             let (dom, styles) = self.styles();
             styles.complete(dom);

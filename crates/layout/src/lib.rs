@@ -7,6 +7,7 @@
 
 mod answers;
 mod boxes;
+mod containers;
 mod css;
 mod document;
 mod documents;

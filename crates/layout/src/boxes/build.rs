@@ -6,16 +6,19 @@ use greenroom_protocol::{ElementState, NodeId};
 use rustc_hash::FxHashMap;
 use style::computed_value_flags::ComputedValueFlags;
 use style::context::QuirksMode;
+use style::selector_parser::PseudoElement;
 use style::values::computed::Overflow;
 use style::values::specified::box_::{DisplayInside, DisplayOutside};
 use taffy::{Dimension, Point, Size};
 use url::Url;
 
+use super::controls::SCROLLBAR;
 use super::generated::Counters;
 use super::{BoxId, Kind, LayoutBox, Level, Role, Tree, Unknown};
 use crate::css::{Extent, Style, Styles};
 use crate::dom::{Data, Dom, Element, number_in};
 use crate::doubt::{Doubts, Guess, Scenario, huge, spread};
+use crate::flow::Edges;
 use crate::resources::Resources;
 use crate::text::{Font, Fonts};
 
@@ -47,6 +50,8 @@ impl<'a> Builder<'a> {
         let tree = Tree {
             boxes: Vec::with_capacity(dom.len().min(4096)),
             root: None,
+            body: None,
+            gutter: 0.0,
             by_node: vec![None; dom.len()],
             viewport: Size { width: viewport.width, height: viewport.height },
             is_quirky: dom.quirks == QuirksMode::Quirks,
@@ -71,14 +76,9 @@ impl<'a> Builder<'a> {
             .into_iter()
             .flatten()
             .for_each(|id| self.tree[id].owns_overflow = false);
-        // Without a doctype, both fill the viewport.
-        for id in [Some(root), body].into_iter().flatten().filter(|_| self.dom.quirks == QuirksMode::Quirks) {
-            let (viewport, sizing) = (self.tree.viewport, &mut self.tree[id].sizing);
-            if sizing.size.height.is_auto() && sizing.min.height.is_auto() {
-                let margins = sizing.margins(Some(viewport.width)).vertical_axis_sum();
-                sizing.min.height = Dimension::length(viewport.height - margins);
-            }
-        }
+        self.tree.body = body;
+        self.tree.gutter = gutter_of(&self.tree[root].style).right;
+        self.tree.viewport.width -= self.tree.gutter;
     }
 
     pub(super) fn font(&mut self, element: NodeId, style: &Arc<Style>) -> Arc<Font> {
@@ -173,6 +173,12 @@ impl<'a> Builder<'a> {
         };
         let id = self.add(element, style, kind, level);
         self.tree[id].unknown = unknown;
+        if style.foreign("scrollbar-gutter").is_some()
+            && self.tree[id].is_scroll_container()
+            && ![self.dom.root(), self.dom.body()].contains(&Some(element))
+        {
+            self.tree[id].sizing.reserve(gutter_of(style));
+        }
         if guess == Guess::Most && level != Level::OutOfFlow {
             self.tree[id].sizing.min =
                 Size { width: Dimension::length(huge(element)), height: Dimension::length(huge(element)) };
@@ -248,10 +254,34 @@ impl<'a> Builder<'a> {
     pub(super) fn contents(&mut self, node: NodeId, element: &Element, style: &Arc<Style>, boxes: &mut Vec<BoxId>) {
         let (scope, [before, after]) = (self.counters.open_scope(), self.styles.generated(node));
         boxes.extend(before.and_then(|style| self.generated(node, &style)));
-        let summary = if element.tag() == "details" { self.dom.child_named(node, "summary") } else { None };
-        summary.into_iter().for_each(|summary| self.element(summary, boxes));
-        let is_closed = element.tag() == "details" && !element.has("open");
-        for &child in self.dom.node(node).children.iter().filter(|&&child| Some(child) != summary && !is_closed) {
+        match element.tag() {
+            "details" => self.disclosure(node, element, style, boxes),
+            _ => self.children(node, style, None, boxes),
+        }
+        boxes.extend(after.and_then(|style| self.generated(node, &style)));
+        self.counters.close_scope(scope);
+    }
+
+    /// Its summary, or else Chromium's own, and then one box for all the rest.
+    fn disclosure(&mut self, node: NodeId, details: &Element, style: &Arc<Style>, boxes: &mut Vec<BoxId>) {
+        let summary = self.dom.child_named(node, "summary");
+        match summary {
+            Some(summary) => self.element(summary, boxes),
+            None => boxes.push(self.text(node, style, "Details".into())),
+        }
+        let content = self.styles.of_pseudo(self.dom, node, PseudoElement::DetailsContent);
+        let Some(id) = content.and_then(|style| self.styled(node, &style)) else { return };
+        let mut children = Vec::new();
+        match details.has("open") {
+            true => self.children(node, style, summary, &mut children),
+            false => self.tree[id].is_isolated = true,
+        }
+        self.adopt(id, children);
+        boxes.push(id);
+    }
+
+    fn children(&mut self, node: NodeId, style: &Arc<Style>, except: Option<NodeId>, boxes: &mut Vec<BoxId>) {
+        for &child in self.dom.node(node).children.iter().filter(|&&child| Some(child) != except) {
             if let Data::Text(text) = &self.dom.node(child).data {
                 let id = self.text(node, style, text.clone());
                 self.tree.by_node[child as usize] = Some(id);
@@ -260,9 +290,19 @@ impl<'a> Builder<'a> {
                 self.element(child, boxes);
             }
         }
-        boxes.extend(after.and_then(|style| self.generated(node, &style)));
-        self.counters.close_scope(scope);
     }
+}
+
+/// Scrollbars are hidden, but Chromium keeps their room where `scrollbar-gutter` asks for it.
+fn gutter_of(style: &Style) -> Edges {
+    let Some(gutter) = style.foreign("scrollbar-gutter").filter(|it| it.contains("stable")) else { return Edges::ZERO };
+    let width = match style.text_of("scrollbar-width").as_str() {
+        "none" => 0.0,
+        "thin" => SCROLLBAR * 2.0 / 3.0,
+        _ => SCROLLBAR,
+    };
+    let side = |is_end: bool| if is_end || gutter.contains("both-edges") { width } else { 0.0 };
+    Edges { left: side(style.is_rtl()), right: side(!style.is_rtl()), ..Edges::ZERO }
 }
 
 fn opaque_content(element: &Element) -> Option<(&'static str, &'static str)> {
@@ -270,6 +310,9 @@ fn opaque_content(element: &Element) -> Option<(&'static str, &'static str)> {
         _ if element.marks.has(ElementState::ShadowHost) => Some(("shadowRoot", "shadow trees")),
         _ if element.is_mathml() && &*element.name == "math" => Some(("display", "MathML")),
         "ruby" => Some(("display", "ruby annotations")),
+        "table" if element.has("rules") || element.has("frame") => {
+            Some(("rules", "the `rules` and `frame` attributes"))
+        }
         "marquee" => Some(("display", "marquees")),
         _ => None,
     }

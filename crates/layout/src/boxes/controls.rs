@@ -10,7 +10,7 @@ use crate::css::Extent;
 use crate::dom::{Element, number_in};
 use crate::flow::resolve;
 
-const SCROLLBAR: f32 = 15.0;
+pub const SCROLLBAR: f32 = 15.0;
 const SPIN_BUTTON: f32 = 15.0;
 const CHECKBOX: f32 = 13.0;
 /// The arrow of a `select`, with the padding around its text.
@@ -54,6 +54,10 @@ impl Builder<'_> {
                 return false;
             }
             ("select", _) if element.has("multiple") || count(element, "size", 1.0) > 1.0 => {
+                if count(element, "size", 4.0) == 1.0 {
+                    self.tree[id].unknown =
+                        Some(self.doubt(node, Extent::Contents, "size", "a menu of several choices"));
+                }
                 return self.list_box(id, element);
             }
             ("select", _) if is_native => {
@@ -63,10 +67,10 @@ impl Builder<'_> {
             ("textarea", _) => {
                 let may_scroll = !matches!(style.get_box().overflow_y, Overflow::Hidden | Overflow::Clip);
                 let width = (mean * count(element, "cols", 20.0)).ceil() + if may_scroll { SCROLLBAR } else { 0.0 };
-                self.tree[id].natural = Natural {
-                    baseline: NaturalBaseline::FirstLine,
-                    ..Natural::sized(width, font.line_height * count(element, "rows", 2.0))
-                };
+                let bar = if style.get_box().overflow_x == Overflow::Scroll { SCROLLBAR } else { 0.0 };
+                let height = font.line_height * count(element, "rows", 2.0) + bar;
+                self.tree[id].natural =
+                    Natural { baseline: NaturalBaseline::FirstLine, ..Natural::sized(width, height) };
                 return self.text_area(id, element);
             }
             ("meter" | "progress", _) => Natural::sized(0.0, 0.0),
@@ -96,13 +100,22 @@ impl Builder<'_> {
             (_, kind) => {
                 let digits = digits_of_range(element).filter(|_| kind == "number");
                 let size = digits.unwrap_or_else(|| count(element, "size", 20.0));
-                let width = (mean * size + widest - mean).ceil() + digits.map_or(0.0, |_| SPIN_BUTTON);
+                let has_button = digits.is_some() && self.has_button(node);
+                let width = (mean * size + widest - mean).ceil() + if has_button { SPIN_BUTTON } else { 0.0 };
                 line(width, font.line_height.max(font.normal_line_height))
             }
         };
         self.replace(id, natural);
         self.tree[id].role = Role::Control;
         true
+    }
+
+    /// Whether a number's spin button, or a date's icon, takes room.
+    pub(super) fn has_button(&mut self, input: NodeId) -> bool {
+        let button = self.styles.of_pseudo(self.dom, input, PseudoElement::ColorSwatch);
+        button.is_none_or(|it| {
+            !it.clone_display().is_none() && !it.is_out_of_flow() && it.get_box().appearance != Appearance::None
+        })
     }
 
     fn label(&mut self, button: BoxId, label: &str) {
@@ -147,6 +160,7 @@ impl Builder<'_> {
         let (node, style) = (self.tree[id].element, self.tree[id].style.clone());
         let mut children = Vec::new();
         self.contents(node, element, &style, &mut children);
+        let mut least = 0.0_f32;
         for group in children.clone() {
             let (node, style) = (self.tree[group].element, self.tree[group].style.clone());
             if let Some(label) =
@@ -156,8 +170,9 @@ impl Builder<'_> {
                 let heading = self.add(node, &style, Kind::Flow, Level::Block);
                 self.label(heading, label.unwrap_or_default());
                 let it = &mut self.tree[heading];
-                (it.role, it.parent, it.sizing.min.height) =
-                    (Role::Plain, Some(group), Dimension::length(it.font.size * 1.2 + 1.0));
+                least = it.font.size * 1.2 + 1.0;
+                (it.role, it.parent, it.sizing.min.height) = (Role::Plain, Some(group), Dimension::length(least));
+                it.sizing.max.height = it.sizing.min.height;
                 self.tree[group].children.insert(0, heading);
             }
         }
@@ -166,6 +181,7 @@ impl Builder<'_> {
             .sizing
             .heights(Size::NONE)
             .min
+            .max(least)
             .max(first.font.line_height + first.sizing.edges(None).vertical_axis_sum());
         self.tree[id].natural.height = Some(least * count(element, "size", 4.0));
         self.tree[id].role = Role::Control;
@@ -188,23 +204,6 @@ impl Builder<'_> {
     fn track_height(&mut self, node: NodeId) -> f32 {
         let mut height = |part| resolve(self.styles.of_pseudo(self.dom, node, part)?.sizing.size.height, None);
         height(PseudoElement::SliderTrack).or_else(|| height(PseudoElement::SliderThumb)).unwrap_or(RANGE.height)
-    }
-
-    /// Its fields are as wide as their widest values, and an icon follows them.
-    fn date_field(&mut self, id: BoxId, element: &Element) -> Natural {
-        let (node, font) = (self.tree[id].element, self.tree[id].font.clone());
-        let year = if element.has("max") { "0000" } else { "000000" };
-        let (sample, fields) = match element.input_type() {
-            "date" => (format!("mm/dd/{year}"), 3.0),
-            "datetime-local" => (format!("mm/dd/{year}, 00:00 AM"), 5.0),
-            "month" => (format!("September {year}"), 2.0),
-            "week" => (format!("Week 00, {year}"), 2.0),
-            _ => ("00:00 AM".into(), 6.0),
-        };
-        let icon = if element.input_type() == "time" { font.size * 1.05 + 6.0 } else { font.size + 4.0 };
-        let wrapper = self.styles.of_pseudo(self.dom, node, PseudoElement::SliderFill);
-        let padding = wrapper.map_or(0.0, |it| it.sizing.edges(None).vertical_axis_sum());
-        line(font.width_of(&sample).ceil() + 2.0 * fields + icon, (font.line_height + padding).max(icon))
     }
 }
 

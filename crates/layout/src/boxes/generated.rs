@@ -6,6 +6,7 @@ use greenroom_protocol::NodeId;
 use style::Atom;
 use style::computed_values::list_style_position::T as ListStylePosition;
 use style::counter_style::CounterStyle;
+use style::selector_parser::PseudoElement;
 use style::values::computed::{Content, ContentItem, Image, Quotes};
 use taffy::LengthPercentageAuto;
 
@@ -158,15 +159,42 @@ impl Builder<'_> {
         id
     }
 
+    /// The property by which a marker could move its item's content, as a plain one outside the item does not.
+    fn odd_marker(&mut self, item: BoxId) -> Option<&'static str> {
+        let (element, style, font) =
+            (self.tree[item].element, self.tree[item].style.clone(), self.tree[item].font.clone());
+        let is_inside = style.get_list().list_style_position != ListStylePosition::Outside;
+        if let Image::Url(url) = &style.get_list().list_style_image
+            && let Some(image) = url.url().and_then(|url| self.picture(element, url, "list-style-image"))
+            && (is_inside || image.height.is_none_or(|height| height > font.above(font.line_height)))
+        {
+            return Some("list-style-image");
+        }
+        let has_marker = style.get_list().list_style_type.0 != CounterStyle::None;
+        let own = has_marker.then(|| self.styles.of_pseudo(self.dom, element, PseudoElement::Marker))??;
+        let growth = own.font_size() - style.font_size();
+        (growth > 0.0 || growth < 0.0 && is_inside).then_some("font-size")
+    }
+
     pub(super) fn marker(&mut self, item: BoxId, children: &mut Vec<BoxId>) {
         let (element, style) = (self.tree[item].element, self.tree[item].style.clone());
         let spelling = &style.get_list().list_style_type.0;
-        if !style.clone_display().is_list_item() || *spelling == CounterStyle::None {
+        if !style.clone_display().is_list_item() {
+            return;
+        }
+        if let Some(property) = self.odd_marker(item) {
+            self.tree[item].unknown = Some(self.doubt(element, Extent::Columns, property, "a marker of this kind"));
+        }
+        if *spelling == CounterStyle::None {
             return;
         }
         if style.get_list().list_style_position == ListStylePosition::Outside {
             self.tree[item].role = Role::ListItem;
             return;
+        }
+        let own = self.styles.of_pseudo(self.dom, element, PseudoElement::Marker);
+        if let Some(own) = own.filter(|it| !matches!(it.get_counters().content, Content::Normal)) {
+            return children.extend(self.generated(element, &own));
         }
         let font = self.tree[item].font.clone();
         // Chromium draws these symbols itself, at sizes that it takes from the font.

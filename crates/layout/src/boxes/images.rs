@@ -1,12 +1,14 @@
 //! The natural sizes of images and other embedded content.
 
+use greenroom_protocol::NodeId;
+use style::device::Device;
 use taffy::Size;
 use url::Url;
 
 use super::svg::size_of_file;
 use super::{BoxId, Builder, Kind, Level, Natural};
 use crate::css::matches_media;
-use crate::dom::{Element, number_in};
+use crate::dom::{Dom, Element, number_in};
 use crate::doubt::{Guess, huge, spread};
 use crate::resources::Resource;
 
@@ -26,6 +28,8 @@ impl Natural {
 
 /// What Chromium shows for an image that did not load.
 const ICON: f32 = 16.0;
+/// Those that Chromium decodes.
+const FORMATS: [&str; 10] = ["apng", "avif", "bmp", "gif", "jpeg", "jpg", "png", "svg+xml", "webp", "x-icon"];
 
 impl Builder<'_> {
     /// Whether the element is embedded content, whose box is then complete.
@@ -65,13 +69,8 @@ impl Builder<'_> {
     }
 
     fn chosen_picture(&mut self, id: BoxId, image: &Element) -> Option<Natural> {
-        let (node, dom) = (self.tree[id].element, self.dom);
-        let picture = dom.node(node).parent.filter(|&parent| dom.tag(parent) == "picture");
-        let sources = picture.into_iter().flat_map(|picture| dom.elements_in(picture)).take_while(|it| it.0 != node);
-        let device = self.styles.cascade.stylist.device();
-        let applies =
-            |it: &&Element| it.has("srcset") && matches_media(it.attribute("media").unwrap_or_default(), device);
-        let source = sources.map(|it| it.1).find(applies).unwrap_or(image);
+        let node = self.tree[id].element;
+        let source = chosen_source(self.dom, node, self.styles.cascade.stylist.device()).unwrap_or(image);
         let mut offers = offers(source.attribute("srcset").unwrap_or_default());
         let slot = offers.iter().any(|it| it.1.ends_with('w')).then(|| self.slot_width(source));
         if slot.is_none() {
@@ -109,7 +108,7 @@ impl Builder<'_> {
     }
 
     /// Nothing if it does not load.
-    pub(super) fn picture(&mut self, node: u32, url: &Url, property: &str) -> Option<Natural> {
+    pub(super) fn picture(&mut self, node: NodeId, url: &Url, property: &str) -> Option<Natural> {
         match self.resources.get(url) {
             Resource::Missing => None,
             Resource::Unreachable => {
@@ -127,7 +126,7 @@ impl Builder<'_> {
         }
     }
 
-    fn unknown_picture(&mut self, node: u32, property: &str, what: &str) -> Natural {
+    fn unknown_picture(&mut self, node: NodeId, property: &str, what: &str) -> Natural {
         match self.tree.doubts.raise(node, property, what).1 {
             Guess::Plain => Natural::default(),
             Guess::Least => Natural::with_ratio(4.0 * spread(node), 1.0),
@@ -153,6 +152,18 @@ impl Builder<'_> {
         let text = self.text(node, &style, text.unwrap_or_default().into());
         self.adopt(id, vec![icon, text]);
     }
+}
+
+/// The first `source` before an image in a `picture` that suits the device.
+pub fn chosen_source<'d>(dom: &'d Dom, image: NodeId, device: &Device) -> Option<&'d Element> {
+    let picture = dom.node(image).parent.filter(|&parent| dom.tag(image) == "img" && dom.tag(parent) == "picture")?;
+    let is_decoded = |kind: &str| kind.is_empty() || FORMATS.iter().any(|it| kind.strip_prefix("image/") == Some(*it));
+    let applies = |it: &&Element| {
+        it.has("srcset")
+            && is_decoded(&it.attribute("type").unwrap_or_default().trim().to_ascii_lowercase())
+            && matches_media(it.attribute("media").unwrap_or_default(), device)
+    };
+    dom.elements_in(picture).take_while(|it| it.0 != image).map(|it| it.1).find(applies)
 }
 
 /// The URLs of a `srcset`, with their descriptors.

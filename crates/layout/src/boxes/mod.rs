@@ -2,6 +2,7 @@
 
 mod build;
 mod controls;
+mod dates;
 mod generated;
 mod images;
 mod shapes;
@@ -14,6 +15,8 @@ use greenroom_protocol::{NodeId, Rect};
 use taffy::{Point, Size};
 
 pub use build::Builder;
+pub use images::chosen_source;
+pub use shapes::Outline;
 
 use crate::css::{Extent, Style};
 use crate::doubt::{DoubtId, Doubts, Guess};
@@ -26,9 +29,12 @@ pub type BoxId = usize;
 pub struct Tree {
     pub boxes: Vec<LayoutBox>,
     pub root: Option<BoxId>,
+    pub body: Option<BoxId>,
     /// The box of each element and text node that has one.
     by_node: Vec<Option<BoxId>>,
+    /// Without its gutter.
     pub viewport: Size<f32>,
+    pub gutter: f32,
     pub is_quirky: bool,
     /// Whether the page starts at the right, which its body decides.
     pub is_rtl: bool,

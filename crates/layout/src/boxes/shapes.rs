@@ -1,10 +1,19 @@
-//! The bounds of SVG shapes, without their strokes.
+//! The outlines and bounds of SVG shapes, without their strokes.
 
 use greenroom_protocol::NodeId;
-use kurbo::{Affine, BezPath, Ellipse, Rect, Shape, Size};
+use kurbo::{Affine, BezPath, Circle, Ellipse, Line, Rect, Shape, Size};
 
 use super::{BoxId, Tree};
 use crate::dom::{Dom, Element};
+
+/// How far a curve may stray from the circle that it stands for.
+const TOLERANCE: f64 = 0.001;
+
+pub struct Outline {
+    pub path: BezPath,
+    /// From the path's coordinates to those of the picture's border box.
+    pub matrix: Affine,
+}
 
 pub fn referenced(dom: &Dom, reference: &Element) -> Option<NodeId> {
     dom.with_id(reference.attribute("href").or(reference.attribute("xlink:href"))?.strip_prefix('#')?)
@@ -44,7 +53,9 @@ impl Tree {
         let members = crate::with_stack(|| {
             members.filter_map(|child| self.place_shape(dom, child, outer * own, view)).reduce(|a, b| a.union(b))
         });
-        let bounds = bounds(dom, element, view).or(members);
+        let path = outline(dom, element, view);
+        let bounds = path.as_ref().map(|it| it.bounding_box()).or(members);
+        self[id].memo.outline = path.map(|path| Box::new(Outline { path, matrix: outer * own }));
         self[id].rect = crate::view::narrow((outer * own).transform_rect_bbox(bounds.unwrap_or_default()));
         bounds.map(|bounds| own.transform_rect_bbox(bounds))
     }
@@ -70,11 +81,12 @@ fn copied_bounds(dom: &Dom, node: NodeId, size: Size) -> Option<Rect> {
     let element = dom.element(node).filter(|it| !matches!(&*it.name, "clipPath" | "defs" | "mask" | "use"))?;
     let (fitted, view) = fit(element, size);
     let members = dom.elements_in(node).filter_map(|(child, _)| crate::with_stack(|| copied_bounds(dom, child, view)));
-    let own = bounds(dom, element, view).or_else(|| members.reduce(|a, b| a.union(b)))?;
+    let own = outline(dom, element, view).map(|it| it.bounding_box()).or_else(|| members.reduce(|a, b| a.union(b)))?;
     Some((transform(element.attribute("transform").unwrap_or_default()) * fitted).transform_rect_bbox(own))
 }
 
-fn bounds(dom: &Dom, element: &Element, view: Size) -> Option<Rect> {
+/// For a `use`, only the bounds of what it draws.
+fn outline(dom: &Dom, element: &Element, view: Size) -> Option<BezPath> {
     let length = |name, whole: f64| {
         let text = element.attribute(name).unwrap_or_default().trim().trim_end_matches("px");
         text.strip_suffix('%')
@@ -82,21 +94,27 @@ fn bounds(dom: &Dom, element: &Element, view: Size) -> Option<Rect> {
             .unwrap_or_default()
     };
     let point = |x, y| (length(x, view.width), length(y, view.height));
-    let path = |data: &str| BezPath::from_svg(data).ok().filter(|it| !it.is_empty()).map(|it| it.bounding_box());
+    let path = |data: &str| BezPath::from_svg(data).ok().filter(|it| !it.is_empty());
     match &*element.name {
-        "rect" | "image" => Some(Rect::from_origin_size(point("x", "y"), point("width", "height"))),
+        "rect" | "image" => {
+            let rect = Rect::from_origin_size(point("x", "y"), point("width", "height"));
+            let radius = length(if element.has("rx") { "rx" } else { "ry" }, view.width);
+            Some(if radius > 0.0 { rect.to_rounded_rect(radius).to_path(TOLERANCE) } else { rect.to_path(TOLERANCE) })
+        }
         "use" => {
             let side = |name, whole| if element.has(name) { length(name, whole) } else { whole };
             let size = Size::new(side("width", view.width), side("height", view.height));
-            Some(copied_bounds(dom, referenced(dom, element)?, size)? + kurbo::Vec2::from(point("x", "y")))
+            let bounds = copied_bounds(dom, referenced(dom, element)?, size)? + kurbo::Vec2::from(point("x", "y"));
+            Some(bounds.to_path(TOLERANCE))
         }
-        "line" => Some(Rect::from_points(point("x1", "y1"), point("x2", "y2"))),
-        "ellipse" => Some(Ellipse::new(point("cx", "cy"), point("rx", "ry"), 0.0).bounding_box()),
+        "line" => Some(Line::new(point("x1", "y1"), point("x2", "y2")).to_path(TOLERANCE)),
+        "ellipse" => Some(Ellipse::new(point("cx", "cy"), point("rx", "ry"), 0.0).to_path(TOLERANCE)),
         "circle" => {
-            let diameter = 2.0 * length("r", view.width.hypot(view.height) / std::f64::consts::SQRT_2);
-            Some(Rect::from_center_size(point("cx", "cy"), (diameter, diameter)))
+            let radius = length("r", view.width.hypot(view.height) / std::f64::consts::SQRT_2);
+            Some(Circle::new(point("cx", "cy"), radius).to_path(TOLERANCE))
         }
-        "polygon" | "polyline" => path(&format!("M{}", element.attribute("points")?)),
+        "polygon" => path(&format!("M{}Z", element.attribute("points")?)),
+        "polyline" => path(&format!("M{}", element.attribute("points")?)),
         "path" => path(element.attribute("d")?),
         _ => None,
     }

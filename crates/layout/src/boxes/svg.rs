@@ -74,10 +74,11 @@ impl Builder<'_> {
             };
             let Some(style) = self.styles.of(dom, node).filter(|it| !it.clone_display().is_none()) else { continue };
             let id = self.add(node, &style, Kind::Shape, Level::Inline);
-            let is_moved = style.unmodelled.is_some() || crate::view::is_transformed(&style);
+            let is_sized = matches!(&*element.name, "rect" | "image") && style.sizing.size != taffy::Size::auto();
+            let is_moved = is_sized || style.unmodelled.is_some() || crate::view::is_transformed(&style);
             if !is_modelled || is_moved {
                 let (property, what) = if is_modelled {
-                    ("transform", "CSS transforms in SVG")
+                    ("transform", "CSS transforms and sizes in SVG")
                 } else {
                     ("display", "SVG text and nested viewports")
                 };

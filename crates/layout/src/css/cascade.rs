@@ -34,6 +34,8 @@ pub struct Cascade {
     fonts: FontsInUse,
     styles: Recent<Inputs, Known>,
     declarations: Recent<String, Declarations>,
+    /// Whether a `style` attribute may have had container query units.
+    has_inline_units: bool,
     pub stylist: Stylist,
 }
 
@@ -100,22 +102,23 @@ impl Cascade {
 
     fn new(viewport: (f32, f32), base: &Url, quirks: QuirksMode) -> Self {
         let (guard, fonts) = (LOCK.read(), FontsInUse::default());
-        let device = Device::new(
-            MediaType::screen(),
-            quirks,
-            Size2D::new(viewport.0, viewport.1),
-            Size2D::new(viewport.0, viewport.1),
-            Scale::new(1.0),
-            Box::new(fonts.clone()),
-            ComputedValues::initial_values_with_font_override(Font::initial_values()),
-            PrefersColorScheme::Light,
-            Default::default(),
-            Default::default(),
-        );
-        let mut stylist = Stylist::new(device, quirks);
+        let mut stylist = Stylist::new(device(viewport, quirks, fonts.clone()), quirks);
         agent_sheets(quirks).for_each(|sheet| stylist.append_stylesheet(sheet, &guard));
         let (styles, declarations) = (Recent::new(8192), Recent::new(8192));
-        Self { sheets: Vec::new(), viewport, base: base.clone(), fonts, styles, declarations, stylist }
+        Self {
+            sheets: Vec::new(),
+            viewport,
+            base: base.clone(),
+            fonts,
+            styles,
+            declarations,
+            has_inline_units: false,
+            stylist,
+        }
+    }
+
+    pub fn has_container_queries(&self) -> bool {
+        self.has_inline_units || self.sheets.iter().any(|sheet| sheet.has_container_queries)
     }
 
     /// Leaves it for another document.
@@ -142,6 +145,7 @@ impl Cascade {
             return None;
         }
         self.declarations.get(css).or_else(|| {
+            self.has_inline_units |= css.contains("cq");
             Some(self.declarations.insert(
                 css.into(),
                 parse_declarations(css, &self.base, self.stylist.quirks_mode()),
@@ -202,4 +206,19 @@ impl Cascade {
             &mut Default::default(),
         )
     }
+}
+
+pub(super) fn device(viewport: (f32, f32), quirks: QuirksMode, fonts: FontsInUse) -> Device {
+    Device::new(
+        MediaType::screen(),
+        quirks,
+        Size2D::new(viewport.0, viewport.1),
+        Size2D::new(viewport.0, viewport.1),
+        Scale::new(1.0),
+        Box::new(fonts),
+        ComputedValues::initial_values_with_font_override(Font::initial_values()),
+        PrefersColorScheme::Light,
+        Default::default(),
+        Default::default(),
+    )
 }

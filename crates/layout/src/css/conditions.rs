@@ -25,6 +25,10 @@ pub fn matches_media(queries: &str, device: &Device) -> bool {
     parse_media(queries).evaluate(device, QuirksMode::NoQuirks, &mut CustomMediaEvaluator::none())
 }
 
+pub fn matches_at_size(queries: &str, viewport: (f32, f32)) -> bool {
+    matches_media(queries, &super::cascade::device(viewport, QuirksMode::NoQuirks, Default::default()))
+}
+
 pub fn supports(condition: &str) -> bool {
     let condition = rewrite_prelude(&format!("({condition})"));
     let parsed = Parser::new(&condition).parse_entirely(parse_condition_or_declaration);

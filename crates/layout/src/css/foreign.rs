@@ -18,6 +18,7 @@ const fn inherited(name: &'static str, initial: &'static str) -> Foreign {
 
 pub const PROPERTIES: &[Foreign] = &[
     inherited("accent-color", "auto"),
+    own("anchor-name", "none"),
     own("contain-intrinsic-size", "none"),
     own("content-visibility", "visible"),
     own("counter-set", "none"),
@@ -25,7 +26,13 @@ pub const PROPERTIES: &[Foreign] = &[
     inherited("hyphens", "manual"),
     own("position-anchor", "none"),
     own("resize", "none"),
+    own("scroll-margin-bottom", "0px"),
+    own("scroll-margin-left", "0px"),
+    own("scroll-margin-right", "0px"),
     own("scroll-margin-top", "0px"),
+    own("scroll-padding-bottom", "auto"),
+    own("scroll-padding-left", "auto"),
+    own("scroll-padding-right", "auto"),
     own("scroll-padding-top", "auto"),
     own("scroll-snap-align", "none"),
     own("scroll-snap-type", "none"),
@@ -33,7 +40,10 @@ pub const PROPERTIES: &[Foreign] = &[
     own("shape-outside", "none"),
     own("text-box", "normal"),
     own("text-box-trim", "none"),
+    own("text-emphasis", "none"),
+    own("text-emphasis-style", "none"),
     inherited("text-wrap-style", "auto"),
+    own("transform-box", "view-box"),
     own("-webkit-box-orient", "horizontal"),
     own("-webkit-line-clamp", "none"),
 ];
@@ -44,6 +54,18 @@ pub const LEGACY_BOX: &str = "legacy-box";
 pub const ANCHORED: &str = "anchored";
 /// Set by a rule whose condition is not modelled. Each property that it declares becomes `if-` and the property's name.
 pub const CONDITIONAL: &str = "if";
+
+/// Set in each block that is inside `@container` rules, to their conditions.
+pub const GUARD: &str = "when";
+/// Set in each block that has container query units.
+pub const USES_UNITS: &str = "units";
+/// Set, and inherited, where `pointer-events` has one of the values that only SVG tells from `auto`.
+pub const SVG_POINTER: &str = "svg-pointer";
+
+/// These are registered as lengths, so that Stylo computes them. Every style then has them.
+pub fn is_length(name: &str) -> bool {
+    name.starts_with("scroll-margin") || name.starts_with("scroll-padding")
+}
 
 /// The value of each media feature that Stylo lacks, and whether the feature's bare name matches.
 pub const MEDIA_FEATURES: &[(&str, &str, bool)] = &[
@@ -90,15 +112,42 @@ pub fn selector_for(pseudo: &str) -> Option<&'static str> {
         "::-webkit-slider-runnable-track" => "::slider-track",
         // Chromium has no `::slider-fill`, so it is free to stand for the fields of a date.
         "::-webkit-datetime-edit-fields-wrapper" => "::slider-fill",
-
+        // Nor has it a `::color-swatch`, which stands for the button that a number or a date has.
+        "::-webkit-inner-spin-button" => ":where([type=number i])::color-swatch",
+        "::-webkit-calendar-picker-indicator" => ":where(:not([type=number i]))::color-swatch",
         _ if NEVER_MATCHING.iter().any(|start| pseudo.trim_start_matches(':').starts_with(start)) => ":not(*)",
         _ => return None,
     })
 }
 
+/// The standard name of a property that Chromium also knows by an older one.
+pub fn standard_name(name: &str) -> Option<String> {
+    let name = name.strip_prefix("-webkit-")?;
+    if name.starts_with("column") && !name.starts_with("column-break") || name == "box-decoration-break" {
+        return Some(name.into());
+    }
+    let sides = [("start", "inline-start"), ("end", "inline-end"), ("before", "block-start"), ("after", "block-end")];
+    let sizes = [("logical-width", "inline-size"), ("logical-height", "block-size")];
+    let is_of_side = ["margin-", "padding-", "border-"].iter().any(|family| name.starts_with(family));
+    let mut renames = sides.into_iter().filter(|_| is_of_side).chain(sizes);
+    renames.find(|(old, _)| name.contains(old)).map(|(old, new)| name.replace(old, new))
+}
+
 /// The rules that keep these from being inherited.
 pub fn registrations() -> String {
-    let names = PROPERTIES.iter().filter(|it| !it.is_inherited).map(|it| it.name);
-    let names = names.chain([LEGACY_BOX, ANCHORED, CONDITIONAL]);
-    names.map(|name| format!("@property {PREFIX}{name} {{ syntax: '*'; inherits: false }}")).collect()
+    let own = PROPERTIES.iter().filter(|it| !it.is_inherited).map(|it| (it.name, it.initial));
+    let register = |(name, initial): (&str, &str)| {
+        let syntax = if is_length(name) {
+            format!("'<length-percentage> | auto'; initial-value: {initial}")
+        } else {
+            "'*'".into()
+        };
+        format!("@property {PREFIX}{name} {{ syntax: {syntax}; inherits: false }}")
+    };
+    own.chain([LEGACY_BOX, ANCHORED, CONDITIONAL, GUARD, USES_UNITS].map(|name| (name, ""))).map(register).collect()
+}
+
+/// Whether rewritten CSS has anything that depends on a query container.
+pub fn asks_containers(css: &str) -> bool {
+    [GUARD, USES_UNITS].iter().any(|name| css.contains(&format!("{PREFIX}{name}:")))
 }

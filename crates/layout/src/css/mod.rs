@@ -3,6 +3,7 @@
 mod animation;
 mod cascade;
 mod conditions;
+mod containers;
 mod foreign;
 mod resolved;
 mod restyle;
@@ -20,8 +21,9 @@ use stylo_static_prefs::set_pref;
 
 pub use self::style::Style;
 pub use cascade::Cascade;
-pub use conditions::{matches_media, supports};
-pub use resolved::{longhands_of, pixels, property_names};
+pub use conditions::{matches_at_size, matches_media, supports};
+pub use foreign::SVG_POINTER;
+pub use resolved::{longhands_of, property_names};
 pub use restyle::Styles;
 pub use sheets::{SheetText, Stylesheet};
 pub use unmodelled::Extent;

@@ -106,14 +106,3 @@ impl Style {
         written.map(|()| text).unwrap_or_default()
     }
 }
-
-/// A length that was cascaded as a custom property, and so is still as it was written.
-pub fn pixels(length: &str, style: &Style, root: &Style) -> Option<f64> {
-    if let Some((left, right)) = length.strip_prefix("calc(").and_then(|it| it.strip_suffix(')')?.split_once('*')) {
-        return Some(pixels(left, style, root)? * pixels(right, style, root)?);
-    }
-    let units = [("px", 1.0), ("rem", root.font_size()), ("em", style.font_size()), ("", 1.0)];
-    units
-        .iter()
-        .find_map(|(unit, size)| Some(length.trim().strip_suffix(unit)?.parse::<f64>().ok()? * f64::from(*size)))
-}

@@ -13,17 +13,22 @@ use style::applicable_declarations::ApplicableDeclarationList;
 use style::bloom::each_relevant_element_hash;
 use style::dom::TElement;
 use style::properties::{LonghandId, PropertyDeclarationId};
+use style::rule_tree::StyleSource;
 use style::selector_parser::PseudoElement;
 use style::shared_lock::StylesheetGuards;
 use style::stylist::RuleInclusion;
 
 use super::cascade::{Cascade, Parents};
+use super::containers::{self, Verdicts};
 use super::{LOCK, Style};
+use crate::boxes::chosen_source;
 use crate::dom::{Dom, Handle, presentational_hints};
 
 /// The styles of one state of a document.
 pub struct Styles {
     pub cascade: Cascade,
+    /// What the container queries are taken to say.
+    pub verdicts: Verdicts,
     elements: FxHashMap<NodeId, Styled>,
     caches: SelectorCaches,
 }
@@ -39,16 +44,18 @@ struct Styled {
 
 impl Styles {
     /// Styles nothing yet: a question about one element needs only that element's ancestors.
-    pub fn new(dom: &mut Dom, mut cascade: Cascade) -> Self {
+    pub fn new(dom: &mut Dom, mut cascade: Cascade, verdicts: Verdicts) -> Self {
         for id in dom.take_unparsed() {
             let Some(element) = dom.element(id) else { continue };
             let inline_style = cascade.declarations(element.attribute("style").unwrap_or_default());
-            let hints = cascade.declarations(&presentational_hints(dom, id, element));
+            let source =
+                chosen_source(dom, id, cascade.stylist.device()).filter(|it| it.has("width") || it.has("height"));
+            let hints = cascade.declarations(&presentational_hints(dom, id, element, source.unwrap_or(element)));
             let element = dom.element_mut(id).expect("it was an element just now");
             (element.inline_style, element.hints) = (inline_style, hints);
         }
         cascade.stylist.rule_tree().maybe_gc();
-        Self { cascade, elements: FxHashMap::default(), caches: SelectorCaches::default() }
+        Self { cascade, verdicts, elements: FxHashMap::default(), caches: SelectorCaches::default() }
     }
 
     /// Nothing for what is not an element of the document.
@@ -154,7 +161,38 @@ impl Styles {
             &mut rules,
             &mut context,
         );
+        if self.cascade.has_container_queries() {
+            self.apply_container_queries(element, pseudo.is_some(), &mut rules);
+        }
         rules
+    }
+
+    /// A pseudo-element's container may be its own element.
+    fn apply_container_queries(&mut self, element: Handle, is_pseudo: bool, rules: &mut ApplicableDeclarationList) {
+        let (lock, Self { cascade, verdicts, elements, .. }) = (LOCK.read(), self);
+        let above = || {
+            let above = element.dom.ancestors(element.id).skip(usize::from(!is_pseudo));
+            above.filter_map(|id| Some((id, elements.get(&id)?.style.clone()))).collect::<Vec<_>>()
+        };
+        let mut units = None;
+        rules.retain(|rule| {
+            let block = rule.source.read(&lock);
+            let mut holds =
+                containers::guard_of(block).map_or(Some(true), |it| containers::holds(&it, &above(), verdicts));
+            if holds == Some(true) && containers::uses_units(block) {
+                units = containers::units(&above(), verdicts).and_then(|css| cascade.declarations(&css));
+                holds = units.as_ref().map(|_| true);
+            }
+            if let Some(holds) = holds {
+                return holds;
+            }
+            let uncertain = cascade.declarations(&containers::uncertain(block));
+            uncertain.map(|block| rule.source = StyleSource::from_declarations(block)).is_some()
+        });
+        if let Some((mut rule, units)) = rules.last().cloned().zip(units) {
+            rule.source = StyleSource::from_declarations(units);
+            rules.push(rule);
+        }
     }
 
     fn cascaded(

@@ -1,13 +1,18 @@
 //! Rewrites CSS that Chromium understands and Stylo would silently drop, so that it is applied or refused.
 
+use std::borrow::Cow;
+
 use cssparser::{ParseError, Parser, Token};
 
-use super::foreign::{self, ANCHORED, CONDITIONAL, LEGACY_BOX, MEDIA_FEATURES, PREFIX, PROPERTIES};
+use super::containers::{NESTING, UNITS};
+use super::foreign::{
+    self, ANCHORED, CONDITIONAL, GUARD, LEGACY_BOX, MEDIA_FEATURES, PREFIX, PROPERTIES, SVG_POINTER, USES_UNITS,
+};
 
 /// Rules, declarations, or both.
 pub fn rewrite(css: &str) -> String {
     let mut output = String::with_capacity(css.len());
-    statements(&mut Parser::new(css), None, &mut output);
+    statements(&mut Parser::new(css), &Around::default(), &mut output);
     output
 }
 
@@ -25,8 +30,16 @@ fn nested<'i>(parser: &mut Parser<'i>, read: impl FnOnce(&mut Parser<'i>)) {
     });
 }
 
-/// `condition` names what the enclosing rules depend on, if that is not modelled.
-fn statements(parser: &mut Parser, condition: Option<&str>, output: &mut String) {
+/// What the enclosing rules say of a declaration.
+#[derive(Clone, Default)]
+struct Around {
+    /// The conditions of those that are `@container` rules.
+    queries: Vec<String>,
+    /// Whether it is for `::first-line` or `::first-letter`.
+    is_first_part: bool,
+}
+
+fn statements(parser: &mut Parser, around: &Around, output: &mut String) {
     loop {
         parser.skip_whitespace();
         let start = parser.position();
@@ -47,30 +60,35 @@ fn statements(parser: &mut Parser, condition: Option<&str>, output: &mut String)
         }
         let text = parser.slice_from(start);
         if has_block {
-            let condition = rule_start(&text[..text.len() - 1], output).or(condition);
+            let within = rule_start(&text[..text.len() - 1], around.clone(), output);
             output.push('{');
-            nested(parser, |parser| statements(parser, condition, output));
+            nested(parser, |parser| statements(parser, &within, output));
             output.push('}');
         } else {
-            declaration(text.strip_suffix(';').unwrap_or(text), condition, output);
+            if !around.queries.is_empty() && !text.starts_with('@') {
+                output.extend([PREFIX, GUARD, ":", &around.queries.join(NESTING), ";"]);
+            }
+            declaration(text.strip_suffix(';').unwrap_or(text), around.is_first_part, output);
             output.push(';');
         }
     }
 }
 
-/// Writes what comes before a rule's block. Returns the condition that it puts on the block, if that is not modelled.
-fn rule_start(text: &str, output: &mut String) -> Option<&'static str> {
-    let starts_with = |name: &str| text.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name));
-    if starts_with("@container") {
+/// Writes what comes before a rule's block, and adds what that says of the declarations inside it.
+fn rule_start(text: &str, mut around: Around, output: &mut String) -> Around {
+    const CONTAINER: &str = "@container";
+    if text.get(..CONTAINER.len()).is_some_and(|start| start.eq_ignore_ascii_case(CONTAINER)) {
         output.push_str("@media all");
-        return Some(if text.contains("style(") { "style" } else { "container" });
+        around.queries.push(text[CONTAINER.len()..].split_whitespace().collect::<Vec<_>>().join(" "));
+        return around;
     }
     let written = output.len();
     match text.contains([':', '(']) {
         true => prelude(&mut Parser::new(text), output),
         false => output.push_str(text),
     }
-    output[written..].contains(FIRST_PART).then_some("first")
+    around.is_first_part |= output[written..].contains(FIRST_PART);
+    around
 }
 
 /// Stands for `::first-line` and `::first-letter`, and matches the element that they are part of.
@@ -79,16 +97,43 @@ const FIRST_PART: &str = ":where(:not(greenroom-first))";
 /// Outside SVG, these all mean `auto`.
 const SVG_POINTER_EVENTS: [&str; 6] = ["all", "bounding-box", "fill", "painted", "stroke", "visible"];
 
-fn mark_unknown(name: &str, condition: &str, output: &mut String) {
+pub fn mark_unknown(name: &str, condition: &str, output: &mut String) {
     let name = if name.starts_with("--") { name.to_owned() } else { name.to_ascii_lowercase() };
     output.push_str(&format!("{PREFIX}{CONDITIONAL}:1;{PREFIX}{CONDITIONAL}-{name}:{condition}"));
 }
 
-/// Nothing unless the value has container query units.
-fn with_viewport_units(value: &str) -> Option<String> {
-    let is_unit = |(at, _): (usize, &str)| value[..at].ends_with(|it: char| it.is_ascii_digit());
-    (value.match_indices("cq").any(is_unit) && !value.contains(['"', '\'']) && !value.contains("url("))
-        .then(|| value.replace("cq", "v"))
+/// Each number in a value that has one of these units, as its place and the place where the unit starts.
+fn dimensions(value: &str, units: &[&str]) -> Vec<(std::ops::Range<usize>, usize)> {
+    if !units.iter().any(|unit| value.contains(unit)) {
+        return Vec::new();
+    }
+    fn read(parser: &mut Parser, units: &[&str], found: &mut Vec<(std::ops::Range<usize>, usize)>) {
+        loop {
+            let start = parser.position().byte_index();
+            match parser.next_including_whitespace_and_comments().cloned() {
+                Ok(Token::Dimension { unit, .. }) if units.contains(&&*unit) => {
+                    let end = parser.position().byte_index();
+                    found.push((start..end, end - unit.len()));
+                }
+                Ok(Token::Function(_) | Token::ParenthesisBlock) => nested(parser, |parser| read(parser, units, found)),
+                Ok(_) => {}
+                Err(_) => return,
+            }
+        }
+    }
+    let mut found = Vec::new();
+    read(&mut Parser::new(value), units, &mut found);
+    found
+}
+
+/// Nothing unless the value has container query units. Each becomes a multiple of a custom property.
+fn with_unit_variables(value: &str) -> Option<String> {
+    let (found, mut value) = (dimensions(value, &UNITS), Cow::from(value));
+    for (range, unit) in found.iter().rev() {
+        let product = format!("calc({} * var({PREFIX}{}))", &value[range.start..*unit], &value[*unit..range.end]);
+        value.to_mut().replace_range(range.clone(), &product);
+    }
+    (!found.is_empty()).then(|| value.into_owned())
 }
 
 /// Whether Chromium takes this value and Stylo does not.
@@ -97,27 +142,43 @@ fn is_unparsed(name: &str, value: &str) -> bool {
     match name {
         "background-clip" => word.starts_with("text"),
         "font" => ["caption", "icon", "menu", "message-box", "small-caption", "status-bar"].contains(&word),
+        "font-variant" | "font-variant-caps" => ["all-", "petite", "unicase"].iter().any(|it| word.contains(it)),
+        // A function of the author's own.
+        _ if word.starts_with("--") => word.contains('(') && !name.starts_with("--"),
+        "text-indent" => ["hanging", "each-line"].iter().any(|it| word.contains(it)),
+        "display" => ["math", "ruby"].iter().any(|it| word.contains(it)),
         _ => ["anchor-center", "base-select", "calc-size(", "if("].iter().any(|it| word.starts_with(it)),
     }
 }
 
-fn declaration(text: &str, condition: Option<&str>, output: &mut String) {
+fn declaration(text: &str, is_first_part: bool, output: &mut String) {
     let Some((name, value)) = text.split_once(':').filter(|_| !text.starts_with('@')) else {
         return output.push_str(text);
     };
     let name = name.trim_end();
+    if let Some(standard) = foreign::standard_name(name) {
+        return declaration(&format!("{standard}:{value}"), is_first_part, output);
+    }
     let is = |other: &str| name.eq_ignore_ascii_case(other);
     let importance = value.find('!').map_or("", |at| &value[at..]);
-    if let Some(condition) = condition {
-        mark_unknown(name, condition, output);
-    } else if let Some(value) = with_viewport_units(value) {
-        // That is what they mean where there is no container.
-        output.extend([name, ":", &value, ";"]);
-        mark_unknown(name, "container", output);
+    let bare = value[..value.len() - importance.len()].trim();
+    if is_first_part {
+        mark_unknown(name, "first", output);
+    } else if let Some(value) = with_unit_variables(value) {
+        output.extend([PREFIX, USES_UNITS, ":1;"]);
+        declaration(&format!("{name}:{value}"), false, output);
+    } else if !dimensions(value, &["lh", "rlh"]).is_empty() && !name.starts_with("--") {
+        output.extend([text, ";"]);
+        mark_unknown(name, if value.contains("rlh") { "rlh" } else { "lh" }, output);
     } else if is_unparsed(name, value) {
         mark_unknown(name, "value", output);
     } else if is("pointer-events") && SVG_POINTER_EVENTS.iter().any(|it| value.trim_start().starts_with(it)) {
-        output.extend(["pointer-events:auto", importance]);
+        output.extend(["pointer-events:auto", importance, ";", PREFIX, SVG_POINTER, ":1"]);
+    } else if foreign::is_length(name) {
+        for (side, value) in sides(name, bare) {
+            let family = if name.contains("margin") { "scroll-margin-" } else { "scroll-padding-" };
+            output.extend([PREFIX, family, side, ":", value, importance, ";"]);
+        }
     } else if value.contains("-webkit-") && value.contains("-content") {
         output.push_str(&text.replace("-webkit-", ""));
     } else if PROPERTIES.iter().any(|it| is(it.name)) {
@@ -132,7 +193,8 @@ fn declaration(text: &str, condition: Option<&str>, output: &mut String) {
     } else if is("word-break") && value.contains("break-word") {
         output.push_str(&format!("word-break:normal{importance};overflow-wrap:anywhere{importance}"));
     } else if is("container") {
-        output.extend(["container-type:", value.split_once('/').map_or("normal", |(_, kind)| kind)]);
+        let (names, kind) = bare.split_once('/').unwrap_or((bare, "normal"));
+        output.extend(["container-name:", names, importance, ";container-type:", kind, importance]);
     } else if is("text-align") && value.contains("-webkit-") {
         output.push_str(&text.replace("-webkit-match-parent", "inherit").replace("-webkit-", "-moz-"));
     } else if !name.starts_with("--") && (value.contains("anchor(") || value.contains("anchor-size(")) {
@@ -140,6 +202,31 @@ fn declaration(text: &str, condition: Option<&str>, output: &mut String) {
     } else {
         output.push_str(text);
     }
+}
+
+/// The sides that one of the `scroll-margin` or `scroll-padding` properties sets on a left-to-right page, with their values.
+fn sides<'a>(name: &'a str, value: &'a str) -> Vec<(&'a str, &'a str)> {
+    let (mut parser, mut values) = (Parser::new(value), Vec::new());
+    while !parser.is_exhausted() {
+        let start = parser.position();
+        if matches!(parser.next(), Ok(Token::Function(_))) {
+            nested(&mut parser, |parser| while parser.next().is_ok() {});
+        }
+        values.push(parser.slice_from(start));
+    }
+    let sides = match name.splitn(3, '-').nth(2).unwrap_or_default() {
+        "" => vec!["top", "right", "bottom", "left"],
+        "block" => vec!["top", "bottom"],
+        "inline" => vec!["left", "right"],
+        "block-start" => vec!["top"],
+        "block-end" => vec!["bottom"],
+        "inline-start" => vec!["left"],
+        "inline-end" => vec!["right"],
+        side => vec![side],
+    };
+    // A side that is left out has the value of the one opposite.
+    let value_at = |at: usize| [at, at % 2, 0].into_iter().find_map(|at| values.get(at).copied());
+    sides.into_iter().enumerate().filter_map(|(at, side)| Some((side, value_at(at)?))).collect()
 }
 
 fn prelude(parser: &mut Parser, output: &mut String) {
@@ -194,7 +281,7 @@ fn feature(written: &str, inside: String) -> String {
         return inside;
     }
     let mut output = String::new();
-    declaration(written, None, &mut output);
+    declaration(written, false, &mut output);
     output.truncate(output.find(';').unwrap_or(output.len()));
     output
 }

@@ -57,6 +57,7 @@ pub struct Parsed {
     pub sheet: DocumentStyleSheet,
     /// All that it imports, however deeply, with the hash of what was there.
     pub imports: Vec<(Url, u64)>,
+    pub has_container_queries: bool,
 }
 
 impl Stylesheet {
@@ -76,10 +77,12 @@ impl Stylesheet {
             imports: RefCell::default(),
             open: RefCell::default(),
             bytes: Cell::new(256),
+            has_container_queries: Cell::new(false),
         };
         let sheet = importer.parse(&self.text.text, url, ServoArc::new(LOCK.wrap(parse_media(&self.media))));
         let weight = importer.bytes.get();
-        let parsed = Parsed { sheet: DocumentStyleSheet(sheet), imports: importer.imports.into_inner() };
+        let (imports, has_container_queries) = (importer.imports.into_inner(), importer.has_container_queries.get());
+        let parsed = Parsed { sheet: DocumentStyleSheet(sheet), imports, has_container_queries };
         // A sheet whose imports are still to come must not push out the whole one that another session uses.
         if resources.has_needs() { Arc::new(parsed) } else { PARSED.lock().insert(key, Arc::new(parsed), weight) }
     }
@@ -93,6 +96,7 @@ struct Importer<'a> {
     open: RefCell<Vec<Url>>,
     /// How much has been parsed, from a little for the sheet itself.
     bytes: Cell<usize>,
+    has_container_queries: Cell<bool>,
 }
 
 impl Importer<'_> {
@@ -100,6 +104,7 @@ impl Importer<'_> {
         self.open.borrow_mut().push(url.clone());
         self.bytes.update(|bytes| bytes + css.len());
         let (css, lock) = (rewrite(css.trim_start_matches('\u{feff}')), LOCK.clone());
+        self.has_container_queries.update(|has| has || foreign::asks_containers(&css));
         let (origin, allow) = (Origin::Author, AllowImportRules::Yes);
         let sheet = crate::with_stack(|| {
             stylesheets::Stylesheet::from_str(

@@ -14,7 +14,7 @@ use style::values::computed::Float;
 use style::values::specified::box_::DisplayInside;
 
 use super::animation::Motion;
-use super::foreign::{LEGACY_BOX, PREFIX};
+use super::foreign::{LEGACY_BOX, PREFIX, is_length};
 use super::unmodelled::{self, Uncertain, Unmodelled};
 use crate::flow::Sizing;
 
@@ -30,6 +30,7 @@ pub struct Style {
     /// Whether its parent is a flex or grid container.
     pub is_item: bool,
     pub hyphenates: bool,
+    pub has_normal_root_lines: bool,
     /// Whether `text-wrap` moves words between lines to even them out.
     pub balances: bool,
     /// Whether it has any of the properties of `css::foreign`. Few styles do, and looking one up takes time.
@@ -53,9 +54,12 @@ impl std::ops::Deref for Style {
 impl Style {
     pub(super) fn new(values: Arc<ComputedValues>, motion: Motion, parent: Option<&Style>) -> Self {
         let own = &values.custom_properties().non_inherited;
-        let has_foreign = own.iter().any(|(name, value)| value.is_some() && name.starts_with(&PREFIX[2..]));
+        let is_foreign = |name: &Atom| name.strip_prefix(&PREFIX[2..]).is_some_and(|name| !is_length(name));
+        let has_foreign = own.iter().any(|(name, value)| value.is_some() && is_foreign(name));
         let mut style = Self {
             sizing: Sizing::of(&values),
+            has_normal_root_lines: parent
+                .map_or(values.get_font().line_height.is_normal(), |it| it.has_normal_root_lines),
             values,
             uncertain: Vec::new(),
             unmodelled: None,

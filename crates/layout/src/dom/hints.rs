@@ -4,6 +4,9 @@ use greenroom_protocol::NodeId;
 
 use super::{Dom, Element};
 
+const SVG_PROPERTIES: &str =
+    "color display fill fill-rule opacity overflow pointer-events stroke stroke-dasharray stroke-width visibility";
+
 /// The number that an attribute starts with, as HTML reads one.
 pub fn number_in(text: &str) -> Option<f32> {
     let text = text.trim_start();
@@ -14,8 +17,13 @@ fn dimension(text: &str) -> Option<String> {
     number_in(text).map(|number| format!("{number}{}", if text.trim_end().ends_with('%') { "%" } else { "px" }))
 }
 
-/// As the text of a declaration block.
-pub fn presentational_hints(dom: &Dom, id: NodeId, element: &Element) -> String {
+fn font_size(size: &str) -> Option<&'static str> {
+    let step = size.trim().parse::<i32>().ok()?.saturating_add(if size.contains(['+', '-']) { 3 } else { 0 });
+    Some(["x-small", "small", "medium", "large", "x-large", "xx-large", "xxx-large"][step.clamp(1, 7) as usize - 1])
+}
+
+/// As the text of a declaration block. `sized_by` is the element itself, or the `source` that an image shows.
+pub fn presentational_hints(dom: &Dom, id: NodeId, element: &Element, sized_by: &Element) -> String {
     let mut css = String::new();
     let mut add = |property: &str, value: Option<&str>| {
         // An attribute's value must not end the declaration and start another.
@@ -24,7 +32,7 @@ pub fn presentational_hints(dom: &Dom, id: NodeId, element: &Element) -> String 
         }
     };
     if element.is_svg() {
-        for name in ["display", "visibility", "opacity", "color", "fill", "stroke", "stroke-width", "overflow"] {
+        for name in SVG_PROPERTIES.split(' ') {
             add(name, element.attribute(name));
         }
         for name in if &*element.name == "svg" { ["width", "height"].as_slice() } else { &[] } {
@@ -36,7 +44,7 @@ pub fn presentational_hints(dom: &Dom, id: NodeId, element: &Element) -> String 
         }
         return css;
     }
-    let (tag, sized) = (element.tag(), |name| element.attribute(name).and_then(dimension));
+    let (tag, sized) = (element.tag(), |name| sized_by.attribute(name).and_then(dimension));
     let is_media = matches!(tag, "img" | "video" | "iframe" | "embed" | "object") || element.input_type() == "image";
     if is_media || matches!(tag, "table" | "td" | "th" | "tr" | "col" | "colgroup" | "hr") {
         add("width", sized("width").as_deref());
@@ -61,7 +69,19 @@ pub fn presentational_hints(dom: &Dom, id: NodeId, element: &Element) -> String 
             add("border", of_table("border").filter(|it| number_in(it) != Some(0.0)).map(|_| "1px inset"));
         }
         "iframe" => add("border-width", element.attribute("frameborder").filter(|it| *it == "0")),
-        "font" => add("color", element.attribute("color")),
+        "font" => {
+            add("color", element.attribute("color"));
+            add("font-family", element.attribute("face"));
+            add("font-size", element.attribute("size").and_then(font_size));
+        }
+        "hr" => {
+            add("height", element.attribute("size").and_then(number_in).map(|it| format!("{}px", it - 2.0)).as_deref())
+        }
+        "img" => {
+            add("margin-inline", element.attribute("hspace").and_then(dimension).as_deref());
+            add("margin-block", element.attribute("vspace").and_then(dimension).as_deref());
+            add("border", element.attribute("border").and_then(dimension).map(|it| it + " solid").as_deref());
+        }
         _ => {}
     }
     if matches!(tag, "td" | "th" | "tr" | "thead" | "tbody" | "tfoot") {

@@ -28,6 +28,7 @@ pub struct Dom {
     /// The few elements whose state their ancestors share.
     marked: Vec<(NodeId, ElementState)>,
     unparsed: Vec<NodeId>,
+    pictures: Vec<NodeId>,
     /// The first element with each id, until any node changes.
     ids: OnceCell<FxHashMap<Atom, NodeId>>,
 }
@@ -58,6 +59,7 @@ impl Dom {
             top_layer: Vec::new(),
             marked: Vec::new(),
             unparsed: Vec::new(),
+            pictures: Vec::new(),
             ids: OnceCell::new(),
         }
     }
@@ -137,6 +139,7 @@ impl Dom {
     }
 
     pub fn set_element(&mut self, id: NodeId, element: Element) {
+        self.pictures.extend((element.tag() == "picture").then_some(id));
         self.node_mut(id).data = Data::Element(Box::new(element));
         self.unparsed.push(id);
     }
@@ -183,6 +186,8 @@ impl Dom {
     /// The elements whose `style` and hints must be parsed again.
     pub fn take_unparsed(&mut self) -> Vec<NodeId> {
         let mut ids = std::mem::take(&mut self.unparsed);
+        // An image takes its size from whichever source suits the viewport.
+        ids.extend(self.pictures.iter().filter_map(|&picture| self.child_named(picture, "img")));
         ids.sort_unstable();
         ids.dedup();
         // The cells of a table take hints from it.

@@ -127,16 +127,21 @@ impl Tree {
                 }
                 Part::Word | Part::Tab | Part::Newline => {
                     let (font, headroom) = (&self[id].font, at.map_or(0.0, |at| line.pieces[at].headroom));
-                    if has_struts || part != Part::Newline || !has_content {
+                    let shows = if part == Part::Newline { !has_content } else { at <= last };
+                    if has_struts || shows {
                         let (above, below) =
                             strut(if self[id].kind == Kind::Break { &self[parent].font } else { font });
                         groups.include(baseline, (above + headroom, below + headroom));
                     }
+                    let is_flat = !has_struts
+                        && !shows
+                        && !line.pieces.iter().any(|it| it.part == Part::Word && !it.range.is_empty());
+                    let (ascent, descent) = if is_flat { (0.0, 0.0) } else { (font.ascent, font.descent) };
                     match pending.last_mut().filter(|it| it.id == id) {
                         Some(run) => run.rect.width += advance,
                         None => pending.push(Pending {
                             id,
-                            rect: Rect { x, y: -font.ascent, width: advance, height: font.ascent + font.descent },
+                            rect: Rect { x, y: -ascent, width: advance, height: ascent + descent },
                             baseline,
                         }),
                     }

@@ -69,7 +69,8 @@ impl Tree {
             padding: sizing.padding,
             border: sizing.border.map(LengthPercentage::length),
             item_is_replaced: it.kind == Kind::Replaced && it.role != Role::Control,
-            item_is_compressible_replaced: it.kind == Kind::Replaced,
+            // In a grid, Taffy would let a percentage height shrink its row too.
+            item_is_compressible_replaced: it.kind == Kind::Replaced && is_flex,
             ..it.style.for_taffy().clone()
         };
         if !it.can_clip() {
@@ -79,6 +80,10 @@ impl Tree {
             |own: Option<AlignSelf>, all: AlignSelf| own.unwrap_or(all).keyword == AlignItemsKeyword::Normal;
         if !is_flex && it.ratio(None).is_some() && is_normal(style.align_self, container.align_items) {
             style.align_self = Some(AlignSelf::START);
+            // Taffy would size its row by that share of the whole grid. Laying it out takes the share of its area.
+            if it.kind == Kind::Replaced && is_percentage(sizing.size.height) {
+                style.size.height = Dimension::auto();
+            }
         }
         let has_height = sizing.heights(Size::NONE).preferred.is_some();
         if !is_flex && it.ratio(None).is_some() && has_height && is_normal(style.justify_self, container.justify_items)
@@ -117,6 +122,10 @@ impl Tree {
             {
                 style.min_size.width = LengthPercentageAuto::length(0.0);
             }
+        }
+        let is_compressible = is_percentage(sizing.size.width) || is_percentage(sizing.max.width);
+        if !is_flex && kind == Kind::Replaced && is_compressible && sizing.min.width.is_auto() {
+            style.min_size.width = LengthPercentageAuto::length(0.0);
         }
         // Taffy would shrink an item with a limit of 0 into its own padding.
         let (least, clips) = (sizing.edges(basis.width).sum_axes(), style.overflow.x.is_scroll_container());

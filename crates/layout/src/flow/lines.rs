@@ -122,7 +122,7 @@ impl Tree {
             unbroken.add(piece, own.min);
             line.add(piece, own.max);
             if piece.part != Part::Open {
-                widths.min = widths.min.max(unbroken.needed());
+                widths.min = widths.min.max(unbroken.needed() + piece.hyphen);
             }
         }
         let round_up = |width: f32| (width * 64.0).ceil() / 64.0;
@@ -150,6 +150,9 @@ impl Tree {
             let (end, mut room) = self.break_line(container, &mut pieces, start, &mut floated, indent, inside, flow);
             (room.left, room.width) =
                 (room.left + if self[container].style.is_rtl() { 0.0 } else { indent }, room.width - indent);
+            if end < pieces.len() {
+                pieces[end - 1].width += pieces[end - 1].hyphen;
+            }
             let forced = pieces[start..end].iter().rfind(|it| it.part == Part::Newline);
             let line = Line { pieces: &pieces[start..end], room, is_last: forced.is_some() || end == pieces.len() };
             if flow.lines_left == Some(0) {
@@ -224,7 +227,10 @@ impl Tree {
             let mut is_float_deferred = false;
             for at in start..pieces.len() {
                 let (id, part) = (pieces[at].id, pieces[at].part);
-                if pieces[at].break_before && has_content {
+                let has_room = || {
+                    pieces[at - 1].hyphen == 0.0 || length.needed() + pieces[at - 1].hyphen <= room.width + TOLERANCE
+                };
+                if pieces[at].break_before && has_content && (opportunity.is_none() || has_room()) {
                     opportunity = Some(at);
                 }
                 match part {

@@ -83,6 +83,7 @@ pub struct Memo {
     content: Option<Arc<paragraph::Content>>,
     pub grid: Option<Box<taffy::DetailedGridInfo<style::Atom>>>,
     pub table: Option<Arc<crate::table::Grid>>,
+    pub outline: Option<Box<crate::boxes::Outline>>,
 }
 
 impl LayoutBox {
@@ -114,17 +115,21 @@ impl LayoutBox {
         heights
     }
 
+    /// What its content's height is taken for, where that is not modelled.
+    pub fn guessed_height(&self, plain: f32) -> f32 {
+        match self.guess_inside() {
+            Guess::Plain => plain,
+            Guess::Least => 0.0,
+            Guess::Most => plain + huge(self.element),
+        }
+    }
+
     /// `natural` is the height that its content would give it.
     fn used_height(&self, space: Space, heights: Heights, natural: f32) -> f32 {
         let style = self.style.get_box();
-        let natural = match self.guess_inside() {
-            _ if style.contain.contains(Contain::BLOCK_SIZE) || style.container_type.contains(ContainerType::SIZE) => {
-                self.edges().vertical_axis_sum()
-            }
-            Guess::Plain => natural,
-            Guess::Least => 0.0,
-            Guess::Most => natural + huge(self.element),
-        };
+        let is_contained =
+            style.contain.contains(Contain::BLOCK_SIZE) || style.container_type.contains(ContainerType::SIZE);
+        let natural = if is_contained { self.edges().vertical_axis_sum() } else { self.guessed_height(natural) };
         let (min, max) = (self.sizing.min.height, self.sizing.max.height);
         let is_by_ratio = || space.height == Height::Content || self.sizing.heights(space.basis).preferred.is_none();
         let holds_content = match min.is_auto() {
@@ -149,8 +154,25 @@ impl Tree {
         let Some(root) = self.root.filter(|&root| self[root].level != Level::OutOfFlow) else { return };
         let viewport = Inside { left: 0.0, top: 0.0, width: self.viewport.width, height: Some(self.viewport.height) };
         let space = self.block_space(root, viewport, viewport.width);
+        if self.is_quirky {
+            self.fill_viewport(root, space);
+        }
         let (left, height) = (self.left_in(root, space.width, viewport), self.lay_out(root, space).height);
         self[root].rect = Rect { x: left, y: self[root].margin.top, width: space.width, height };
+    }
+
+    /// Without a doctype, the root and the body grow by what their content and margins leave of the viewport.
+    fn fill_viewport(&mut self, root: BoxId, space: Space) {
+        let height = self.lay_out(root, Space { height: Height::Content, ..space }).height;
+        let spare = self.viewport.height - self[root].margin.vertical_axis_sum() - height;
+        for (id, height) in [(root, height)].into_iter().chain(self.body.map(|id| (id, self[id].rect.height))) {
+            let it = &mut self[id];
+            if spare > 0.0 && it.sizing.size.height.is_auto() && it.sizing.min.height.is_auto() {
+                let edges = if it.sizing.is_border_box { 0.0 } else { it.edges().vertical_axis_sum() };
+                it.sizing.min.height = taffy::Dimension::length(height + spare - edges);
+                (it.memo.current, it.memo.heights) = (None, Vec::new());
+            }
+        }
     }
 
     /// Like `lay_out`, but it may leave the descendants where they are.

@@ -59,6 +59,8 @@ pub struct Piece {
     /// The width of the spaces that follow it, which may pass the end of a line.
     pub space: f32,
     pub break_before: bool,
+    /// What it gains at the end of a line, if it ends in a soft hyphen.
+    pub hyphen: f32,
     /// Its part of `Paragraph::advances`.
     pub range: Range<usize>,
     /// How much taller a font that is not known may make its line, above and below.
@@ -82,7 +84,16 @@ struct Collector {
 impl Collector {
     fn push(&mut self, part: Part, id: BoxId, break_before: bool) -> &mut Piece {
         let (pieces, at) = (&mut self.paragraph.pieces, self.paragraph.advances.len());
-        pieces.push(Piece { part, id, width: 0.0, space: 0.0, break_before: false, range: at..at, headroom: 0.0 });
+        pieces.push(Piece {
+            part,
+            id,
+            width: 0.0,
+            space: 0.0,
+            break_before: false,
+            hyphen: 0.0,
+            range: at..at,
+            headroom: 0.0,
+        });
         // An inline box that starts here goes to the next line with its content.
         let last = pieces.len() - 1;
         let first = pieces[..last].iter().rposition(|it| it.part != Part::Open).map_or(0, |at| at + 1);
@@ -264,6 +275,7 @@ impl Tree {
             }
             let Paragraph { pieces, advances, .. } = &mut to.paragraph;
             let word = pieces.last_mut().expect("one was just pushed");
+            word.hyphen = if character == '\u{ad}' { font.width_of("-") } else { 0.0 };
             if is_blank && hangs {
                 word.space += advance;
             } else {

@@ -124,6 +124,16 @@ impl Sizing {
         }
     }
 
+    /// Takes room for scrollbars from the content box. It counts as a border from then on.
+    pub fn reserve(&mut self, gutter: Edges) {
+        self.border = self.border + gutter;
+        for width in [&mut self.size.width, &mut self.min.width, &mut self.max.width] {
+            if let Some(length) = resolve(*width, None).filter(|_| !self.is_border_box) {
+                *width = Dimension::length((length - gutter.horizontal_axis_sum()).max(0.0));
+            }
+        }
+    }
+
     /// With `auto` as 0.
     pub fn margins(&self, basis: Option<f32>) -> Edges {
         self.margin.map(|side| resolve(side, basis.or(Some(0.0))).unwrap_or_default())

@@ -104,7 +104,8 @@ impl Tree {
         grid.column_boxes.iter().for_each(|(id, range)| self[*id].rect = area(&all_rows, range));
         for (cell, content) in grid.cells.iter().zip(&contents) {
             let (rect, mut content) = (area(&cell.rows, &cell.columns), *content);
-            let is_definite = own.preferred.is_some() || rows[cell.rows.start].is_fixed;
+            let is_definite = own.preferred.is_some()
+                || rows[cell.rows.start].is_fixed && !self[cell.id].sizing.size.height.is_auto();
             if is_definite && self[cell.id].has_relative_heights {
                 content = self.lay_out(cell.id, cell_space(cell, Height::Fixed(rect.height)));
             }
@@ -116,6 +117,7 @@ impl Tree {
         }
         let baseline = rows.first().map(|row| row.top + row.baseline.unwrap_or(row.height));
         let height = self.lay_out_captions(table, CaptionSide::Bottom, space.width, top + height);
+        let height = self[table].guessed_height(height);
         Laid { height, first_baseline: baseline, last_baseline: baseline }
     }
 
@@ -142,7 +144,9 @@ impl Tree {
         for (cell, content) in cells {
             let spanned = &mut rows[cell.rows.clone()];
             let lowered = spanned[0].baseline.zip(baseline_of(cell, content)).map_or(0.0, |(row, own)| row - own);
-            let written = self[cell.id].sizing.heights(Size::NONE).preferred;
+            // Without a doctype, a cell's height is that of its border box.
+            let written =
+                if self.is_quirky { written(&cell.id) } else { self[cell.id].sizing.heights(Size::NONE).preferred };
             let have = spanned.iter().map(|it| it.height + grid.spacing.height).sum::<f32>() - grid.spacing.height;
             spanned[0].is_fixed |= written.is_some() && cell.rows.len() == 1;
             let lack = ((content.height + lowered).max(written.unwrap_or_default()) - have).max(0.0);

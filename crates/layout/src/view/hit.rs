@@ -108,12 +108,18 @@ impl<'a> Scene<'a> {
                 || self.tree()[outer].is_scroll_container() && !page.outline(outer).contains(local(outer));
             !is_rounded_off() && page.clip_path(outer).is_none_or(|path| path.contains(local(outer)))
         };
-        page.fragments(id).any(|rect| rect.contains(own))
-            && !matches!(it.kind, Kind::Section | Kind::Row | Kind::Column | Kind::Shape)
+        let is_on_it = match it.kind {
+            Kind::Section | Kind::Row | Kind::Column => false,
+            Kind::Shape => self.touches_shape(id, point) == Some(true),
+            _ => {
+                page.fragments(id).any(|rect| rect.contains(own))
+                    && (it.is_fragmented() || page.outline(id).contains(own))
+            }
+        };
+        is_on_it
             && self.view.clips[id].contains(point)
             && it.style.is_visible()
             && it.style.clone_pointer_events() != PointerEvents::None
-            && (it.is_fragmented() || page.outline(id).contains(own))
             && page.containers(id).chain([id]).all(is_within)
             && self.made_inert_by(it.element).is_none()
     }

@@ -8,6 +8,8 @@ mod paint;
 mod picture;
 mod reach;
 mod scroll;
+mod shapes;
+mod snap;
 mod transform;
 mod used;
 
@@ -66,7 +68,7 @@ fn bounds(rects: impl Iterator<Item = Rect> + Clone) -> Option<Rect> {
 
 impl View {
     pub fn new(page: &Page, scrolls: Scrolls) -> Self {
-        let count = page.tree.boxes.len();
+        let (count, scrolls) = (page.tree.boxes.len(), page.snapped(scrolls));
         let mut view = Self { scrolls, matrices: vec![Affine::IDENTITY; count], clips: vec![EVERYWHERE; count] };
         let scrolled_page = Affine::translate(-view.offset(page, None));
         for &id in &page.order {

@@ -33,7 +33,7 @@ impl Scene<'_> {
         let mut scrolls = self.view.scrolls.clone();
         let unscrolled = scrolls.remove(&DOCUMENT).map(|_| View::new(page, scrolls));
         let scene = Scene { view: unscrolled.as_ref().unwrap_or(self.view), ..self };
-        let (width, is_rtl) = (f64::from(tree.viewport.width), tree.is_rtl);
+        let (width, is_rtl) = (f64::from(tree.viewport.width + tree.gutter), tree.is_rtl);
         let mut found: Vec<(NodeId, f32)> = Vec::new();
         // For each box, the entry of `found` that it is inside.
         let mut entries = vec![None; tree.boxes.len()];

@@ -95,7 +95,7 @@ impl Scene<'_> {
             if self.dom.contains(node, hit) {
                 return Reach::Clear;
             }
-            cover.get_or_insert(hit);
+            cover.get_or_insert(self.stand_in(hit));
         }
         let hides = |outer: BoxId, clip: Option<Rect>| {
             clip.is_some_and(|clip| {

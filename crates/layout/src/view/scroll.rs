@@ -150,20 +150,13 @@ impl Scene<'_> {
     /// `overflow: hidden`, and a script can.
     pub(super) fn scrolled_to(self, id: BoxId, [down, across]: [ScrollAlignment; 2], is_by_user: bool) -> Scrolls {
         let (page, mut scrolls) = (self.page, self.view.scrolls.clone());
-        let pixels = |id: BoxId, name| {
-            page.tree[id]
-                .style
-                .foreign(name)
-                .and_then(|it| crate::css::pixels(&it, &page.tree[id].style, &page.tree[page.tree.root?].style))
-        };
-        let mut target = self.bounds(id);
-        target.y0 -= pixels(id, "scroll-margin-top").unwrap_or_default();
+        let mut target = page.with_scroll_margin(id, self.bounds(id));
         let scrollers =
             page.containers(id).filter(|&it| page.tree[it].is_scroll_container() && page.tree[it].is_principal);
         for scroller in scrollers.map(Some).chain((!page[id].is_fixed).then_some(None)) {
-            let mut port =
+            let port =
                 scroller.map_or(page.port(None), |it| self.view.matrices[it].transform_rect_bbox(page.port(Some(it))));
-            port.y0 += scroller.or(page.tree.root).and_then(|it| pixels(it, "scroll-padding-top")).unwrap_or_default();
+            let port = page.without_scroll_padding(scroller, port);
             let may_move = |axis: usize| {
                 let style = scroller.map(|it| page.tree[it].style.get_box());
                 f64::from(

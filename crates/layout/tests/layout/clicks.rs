@@ -95,3 +95,46 @@ fn only_what_no_box_contains_runs_past_the_width() {
         assert_eq!(page.overflow(), Ok(Vec::from_iter(by.map(|by| (page.id("button"), by)))), "{css}");
     }
 }
+
+#[test]
+fn a_point_in_a_picture_hits_the_shape_that_is_painted_there() {
+    let mut page = Page::new("svg { display: block }", r#"<svg id="svg" width="200" height="100"/>"#);
+    let shapes = [
+        ("circle", "cx=10 cy=10 r=10"),
+        ("rect", "x=30 y=0 width=20 height=20 fill=none stroke=red stroke-width=2"),
+        ("line", "x1=0 y1=40 x2=100 y2=40 stroke=red stroke-dasharray=2"),
+    ];
+    let (svg, circle, rect, line) = (page.id("svg"), 101, 102, 103);
+    let tags = [(svg, ("svg", "width=200 height=100 viewBox=0,0,100,50"))].into_iter().chain((circle..).zip(shapes));
+    for (id, (tag, attributes)) in tags {
+        let attributes = attributes.split(' ').filter_map(|it| it.split_once('=')).map(|(a, b)| (a.into(), b.into()));
+        page.document.apply(Change::Foreign(id, "http://www.w3.org/2000/svg".into(), tag.into(), attributes.collect()));
+    }
+    page.document.apply(Change::Children(svg, vec![circle, rect, line]));
+    let mut topmost = |x, y| match page.ask(Question::ElementsAt(x, y))? {
+        Finding::Nodes(nodes) => Ok::<_, String>(nodes[0]),
+        other => panic!("{other:?}"),
+    };
+    assert_eq!([topmost(20.0, 20.0), topmost(2.0, 2.0)], [Ok(circle), Ok(svg)]);
+    assert_eq!([topmost(61.0, 20.0), topmost(80.0, 20.0)], [Ok(rect), Ok(svg)]);
+    assert_eq!(topmost(50.0, 80.0), Err(": pointer-events".into()));
+}
+
+#[test]
+fn scrolling_keeps_margins_and_padding_and_rests_at_a_snap_position() {
+    let body = r#"<div id="list"><p/><p id="second"/><p/><p/></div>"#;
+    let list = "#list { display: flex; width: 100px; overflow: auto } p { flex: none; width: 80px; height: 9px }";
+    for (css, left) in [
+        ("", 80.0),
+        ("p { scroll-margin: 0 calc(1rem - 6px) }", 70.0),
+        ("#list { scroll-padding-inline: 20% 0 } p { scroll-margin-left: 5px }", 55.0),
+    ] {
+        let mut page = Page::new(&format!("{list} {css}"), body);
+        let question = Question::ScrollIntoView(page.id("second"), ScrollAlignment::Nearest, ScrollAlignment::Start);
+        assert_eq!(page.ask(question), Ok(Finding::Scrolls(vec![(page.id("list"), left, 0.0)])), "{css}");
+    }
+    let css = format!("{list} #list {{ scroll-snap-type: x mandatory }} p {{ scroll-snap-align: center }}");
+    let mut page = Page::new(&css, body);
+    page.document.apply(Change::Scroll(page.id("list"), 50.0, 0.0));
+    assert_eq!(page.rect("second").map(|it| it[0]), Ok(10.0));
+}

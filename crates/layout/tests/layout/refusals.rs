@@ -17,8 +17,10 @@ fn what_comes_before_is_answered_and_what_follows_is_refused() {
         ("#odd { display: flex; align-items: last baseline }", "align-items"),
         ("#odd::first-letter { font-size: 3em }", "font-size"),
         ("#odd { animation: grow 1s infinite } @keyframes grow { to { height: 9px } }", "height"),
-        ("body { container: page / inline-size } @container (width > 1px) { #odd { height: 9px } }", "height"),
-        ("body { container-type: inline-size } #odd { height: 10cqw }", "height"),
+        ("@container style(--dense: 1) { #odd { height: 9px } }", "height"),
+        ("#odd { line-height: normal; height: 2lh }", "height"),
+        ("#odd { text-emphasis: dot }", "text-emphasis"),
+        ("#odd { -webkit-columns: 2 }", "column-count"),
     ] {
         let (mut page, refusal) = (Page::new(css, AROUND), format!("odd: {property}"));
         assert_eq!(page.rect("before"), Ok([0.0, 16.0, 1280.0, 20.0]), "{css}");
@@ -74,19 +76,17 @@ fn overflow_is_refused_only_if_it_could_differ() {
 }
 
 #[test]
-fn a_container_query_leaves_only_its_own_properties_unknown() {
-    let rule = "@container (width > 1px) { #odd { color: red } }";
-    assert_eq!(Page::new(rule, AROUND).style("odd", "color").as_deref(), Ok("rgb(0, 0, 0)"));
-    let mut page = Page::new(&format!("body {{ container-type: inline-size }} {rule}"), AROUND);
+fn a_style_query_leaves_only_its_own_properties_unknown() {
+    let mut page = Page::new("@container style(--late: 1) { #odd { color: red } }", AROUND);
     assert_eq!(page.style("inside", "color"), Err("inside: color".into()));
     assert_eq!(page.style("odd", "display").as_deref(), Ok("block"));
     assert!(page.rect("after").is_ok());
 }
 
 #[test]
-fn what_a_container_query_may_hide_or_show_blocks_a_click() {
-    let css = "body { container-type: inline-size } #odd { display: none; position: fixed; inset: 0 }
-        @container (width > 1px) { #odd { display: block } }";
+fn what_a_style_query_may_hide_or_show_blocks_a_click() {
+    let css =
+        "#odd { display: none; position: fixed; inset: 0 } @container style(--open: 1) { #odd { display: block } }";
     let mut page = Page::new(css, AROUND);
     assert_eq!(page.ask(Question::Visible(page.id("inside"))), Err("odd: display".into()));
     assert_eq!(page.ask(Question::Visible(page.id("after"))), Ok(Finding::Flag(true)));

@@ -74,3 +74,18 @@ fn a_panic_costs_one_answer_and_its_document() {
     let sheets = Change::Sheets(vec![Sheet { text: 7, url: String::new(), media: String::new() }]);
     assert_eq!(ask(2, vec![sheets]), visible(false));
 }
+
+/// The start of a JPEG of 40 by 20 pixels, whose Exif data has this orientation.
+fn photograph(orientation: u8) -> Vec<u8> {
+    let exif = b"\xff\xd8\xff\xe1\0\x22Exif\0\0MM\0\x2a\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0";
+    [&exif[..], &[orientation, 0, 0, 0, 0, 0, 0], b"\xff\xc0\0\x0b\x08\0\x14\0\x28\x01\x01\x11\0"].concat()
+}
+
+#[test]
+fn a_photograph_is_turned_as_its_exif_data_says() {
+    for (orientation, size) in [(1, [40.0, 20.0]), (3, [40.0, 20.0]), (6, [20.0, 40.0]), (8, [20.0, 40.0])] {
+        let mut page = Page::new("", r#"<img id="image" src="a.jpg"/>"#);
+        give(&mut page, "a.jpg", Some(&photograph(orientation)));
+        assert_eq!(page.rect("image").unwrap()[2..], size);
+    }
+}
