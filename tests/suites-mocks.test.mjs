@@ -285,6 +285,8 @@ test("tests in TypeScript have the same mocks, and the compiler checks them", (t
         await test("a child's mock", () => (mock(token, { returns: "value", result: "fake" }), equal(token(), "fake")));
         equal(token(), "real token");
       });
+      test("cast", async () => (mock(save, { result: { id: "A" } as never }), void (await save("x"))));
+      test("not a promise", () => (mock(token, { result: "a" } as never), void token()));
       test("unused", () => void mock(remove, { result: undefined }));
       test("swallowed", async () => {
         mock(remove, { args: [1], error: new Error("no") });
@@ -308,7 +310,16 @@ test("tests in TypeScript have the same mocks, and the compiler checks them", (t
       // @ts-expect-error
       mock(feed, { returns: "iterable", manual: true }).publish({ n: "2" });`,
   });
-  failsWith(app, { unused: [/never called/, lineOf(app, "a.test.ts", '"unused"')], swallowed: /called with \[2\]/ }, 3);
+  const failures = {
+    cast: [/this result does not fit save/, /kind/, lineOf(app, "a.test.ts", '"cast"')],
+    "not a promise": /returns: "value"/,
+    unused: [/never called/, lineOf(app, "a.test.ts", '"unused"')],
+    swallowed: /called with \[2\]/,
+  };
+  failsWith(app, failures, 3);
+  app.edit("types.ts", "tags: string[];", "tags: string[]; added: number;");
+  assert.equal(app.test(["--no-server"]).verdicts["with no session"], "failed");
+  app.edit("types.ts", " added: number;", "");
   fs.symlinkSync(new URL("..", import.meta.url), app.path("node_modules/greenroom"));
   const flags = ["--noEmit", "--strict", "--skipLibCheck", "--module", "preserve", "typed.ts"];
   const tsc = spawnSync("node", ["node_modules/typescript/bin/tsc", ...flags], { cwd: app.root, encoding: "utf8" });

@@ -6,6 +6,7 @@ import { Functions } from "./functions";
 import { Routes } from "./routes";
 import { type Answer, type Call, misuse, type Operation, type Place, type Spec } from "./model";
 import { Script } from "./script";
+import { Typed } from "./typed";
 
 const OPTIONS = ["args", "result", "error", "delayMs", "manual", "returns"];
 
@@ -13,6 +14,7 @@ export class Mocks {
   readonly script: Script;
   readonly functions: Functions;
   readonly routes: Routes;
+  private readonly typed: Typed;
   /** Set by a suite, which reports a failure at the step that led to it. */
   onFailure?: (error: Error) => void;
 
@@ -23,6 +25,7 @@ export class Mocks {
     });
     this.functions = new Functions(stage, this.script);
     this.routes = new Routes(this.script);
+    this.typed = new Typed(stage);
     kit.network.mocked = (input, init) => this.routes.fetch(input, init);
   }
 
@@ -33,7 +36,6 @@ export class Mocks {
     this.fail(errorOf({ name: "MockError", message: `the app requested ${what}, which has no mock`, hint }));
   }
 
-  /** The compiler checks the values of a function's mock here, since they are written in TypeScript. */
   declare(target: unknown, spec: Spec & { returns?: api.Returns }): api.Mock {
     const { script, stage } = this;
     const place = here();
@@ -62,11 +64,11 @@ export class Mocks {
     };
   }
 
-  private find(target: unknown, { returns = "promise" }: { returns?: api.Returns }, place: Place): Operation {
+  private find(target: unknown, { returns }: { returns?: api.Returns }, place: Place): Operation {
     const found = typeof target === "function" ? this.functions.exportOf(target) : undefined;
     const hint = "pass an `operationId` of the contract, or use vi.mock for a package";
     if (!found) throw misuse("mock() takes a function that one of the project's ES modules exports", hint, place);
-    return this.functions.operation(found, found.name, { returns, check: (_, value) => value });
+    return this.functions.operation(found, found.name, this.typed.signatureOf(found, returns, place));
   }
 
   private fail(error: Error): void {

@@ -61,7 +61,10 @@ impl Attempt<'_> {
             SuiteMessage::Step(step) => self.following.step = Some(step),
             SuiteMessage::Vet(claims) if claims.first()?.operation.starts_with('/') => {
                 let mut inputs = Vec::new();
-                let verdicts = self.vet_functions(&claims, &mut inputs);
+                let verdicts = match self.task.entry.script {
+                    Some(_) => self.vet_functions(&claims, &self.task.entry.file.path, &mut inputs),
+                    None => self.vet_with_earlier(&claims, &mut inputs),
+                };
                 self.following.last = (inputs, verdicts.is_err());
                 worker.reply(&Answer::from(verdicts), &[]);
                 return self.answer_about_suite(SuiteMessage::Recall, worker);
@@ -69,7 +72,7 @@ impl Attempt<'_> {
             SuiteMessage::Recall => {
                 let (inputs, is_unchecked) = self.following.last.clone();
                 self.following.rest_on(&inputs);
-                self.following.is_unchecked = is_unchecked;
+                self.following.is_unchecked |= is_unchecked;
             }
             SuiteMessage::Vet(claims) => {
                 let (verdicts, inputs) = self.vet_routes(&claims);

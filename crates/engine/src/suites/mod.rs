@@ -1,5 +1,6 @@
 //! JSON suites and the smoke test as entries of a run.
 
+mod batch;
 mod follow;
 mod vet;
 

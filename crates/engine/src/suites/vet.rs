@@ -28,10 +28,11 @@ fn input(fact: &Fact) -> (Input, u64) {
 }
 
 impl Attempt<'_> {
-    /// tsc runs once for each tsconfig that has one of the functions.
+    /// tsc runs once for each tsconfig that has one of the functions. The cache keeps one answer for each `purpose`.
     pub(super) fn vet_functions(
         &self,
         claims: &[Claim],
+        purpose: &str,
         inputs: &mut Vec<Arc<Inputs>>,
     ) -> Result<Vec<Verdict>, Failure> {
         let launcher = &self.engine.launcher;
@@ -45,7 +46,7 @@ impl Attempt<'_> {
         let mut verdicts = vec![Verdict::default(); claims.len()];
         for (near, indices) in groups.into_values() {
             let probe = Probe::new(&indices.iter().map(|index| claims[*index].clone()).collect::<Vec<_>>());
-            let probed = tsc.probe(near, &probe.source, &self.task.entry.file.path)?.ok_or_else(|| {
+            let probed = tsc.probe(near, &probe.source, purpose)?.ok_or_else(|| {
                 Failure::new("MockError", "a function's mock is checked by tsc, and this project has none")
                     .hint("run `npm install --save-dev typescript`")
             })?;
