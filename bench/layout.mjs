@@ -2,12 +2,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { readOptions } from "./lib/options.mjs";
-import { run } from "./lib/process.mjs";
 import { withProject } from "./lib/projects.mjs";
-import { greenroom } from "./lib/runners.mjs";
-import { median, printTable, time } from "./lib/table.mjs";
+import { printTable, time } from "./lib/table.mjs";
+import { timingsOf } from "./lib/timings.mjs";
 
-const options = readOptions({});
+const options = readOptions({ elements: 20_000 });
 const packages = { name: "layout", folder: path.join(import.meta.dirname, "../tests/packages/conformance") };
 
 if (!fs.existsSync(path.join(packages.folder, "node_modules")))
@@ -24,9 +23,7 @@ const FILES = {
 
 const rows = await withProject(packages, async (cwd) => {
   for (const [name, text] of Object.entries(FILES)) fs.writeFileSync(path.join(cwd, name), text);
-  const command = greenroom("--all", "--no-server");
-  const { stdout, stderr } = await run(cwd, command, { ...options, capture: true, mustPass: true });
-  const samples = [...`${stdout}${stderr}`.matchAll(/timing (\[.*\])/g)].map(([, json]) => JSON.parse(json));
-  return samples.map(([name, times]) => ({ Page: name, Median: time(median(times)), Least: time(Math.min(...times)) }));
+  const timings = await timingsOf(cwd, [200, 2000, options.elements], options);
+  return timings.map(({ name, median, least }) => ({ Page: name, Median: time(median), Least: time(least) }));
 });
 printTable("Layout", rows);

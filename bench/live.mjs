@@ -13,7 +13,7 @@ import { withCopy, withProject } from "./lib/projects.mjs";
 import { greenroom } from "./lib/runners.mjs";
 import { medianOf, printTable, time } from "./lib/table.mjs";
 
-const options = readOptions({ runs: 11, files: 5000 });
+const options = readOptions({ runs: 11, files: 5000, tests: 10 });
 const EXAMPLE = { name: "booking", folder: path.join(import.meta.dirname, "../examples/booking") };
 const now = () => performance.timeOrigin + performance.now();
 
@@ -120,7 +120,7 @@ async function measure(cwd) {
 }
 const rows = [
   await withCopy(EXAMPLE, measure),
-  await withProject(EXAMPLE, (cwd) => (generate(cwd, PLAIN, options.files, 10), measure(cwd))),
+  await withProject(EXAMPLE, (cwd) => (generate(cwd, PLAIN, options.files, options.tests), measure(cwd))),
 ];
 await browser.close();
 printTable(`From a save to the screen, median of ${options.runs}`, rows);

@@ -6,7 +6,7 @@ import { withProject } from "./lib/projects.mjs";
 import { printTable, progress, time } from "./lib/table.mjs";
 import { count, greenroomVerdicts } from "./lib/verdicts.mjs";
 
-const options = readOptions({ steps: 64 });
+const options = readOptions({ steps: 64, files: 1 });
 const booking = { name: "suites", folder: path.join(import.meta.dirname, "../examples/booking") };
 const [CASES, STEPS] = [256, 4096];
 
@@ -47,11 +47,13 @@ await withProject(booking, async (cwd) => {
   for (const [name, text] of Object.entries(APP)) fs.writeFileSync(path.join(cwd, name), text);
 
   /** The time counts only if all the cases pass, and `expected` of them really ran. */
-  async function measure(cases, flags, expected) {
-    fs.writeFileSync(path.join(cwd, "limits.test.json"), JSON.stringify(suiteOf(cases)));
+  async function measure(cases, flags, expected, files = 1) {
+    for (let file = 0; file < files; file++)
+      fs.writeFileSync(path.join(cwd, `limits-${file}.test.json`), JSON.stringify(suiteOf(cases)));
     const report = await greenroomVerdicts(cwd, flags, options);
     const [passed, ran] = [count(report, (it) => it.status === "passed"), count(report, (it) => !it.reused)];
-    if (passed !== cases.length || ran !== expected) throw new Error(`${passed} of ${cases.length} passed, ${ran} ran`);
+    if (passed !== cases.length * files || ran !== expected)
+      throw new Error(`${passed} of ${cases.length * files} passed, ${ran} ran`);
     return report.ms;
   }
 
@@ -80,5 +82,11 @@ await withProject(booking, async (cwd) => {
   const mock = await measure(cases, [], 1);
   printTable(`${CASES} cases of ${options.steps} steps`, [
     { "Nothing changed": time(unchanged), "One step edited": time(step), "One mock edited, with tsc": time(mock) },
+  ]);
+  if (options.files === 1) return;
+  const { files } = options;
+  const [all, again] = [await measure(cases, ["--all"], CASES * files, files), await measure(cases, [], 0, files)];
+  printTable(`${files} such files`, [
+    { Time: time(all), "For each step": time(all / files / CASES / options.steps), "Nothing changed": time(again) },
   ]);
 });

@@ -26,7 +26,7 @@ function sample(name, turns, change, read) {
   console.log(`timing ${JSON.stringify([name, times.slice(turns / 3)])}`);
 }
 
-test("timings", { timeout: 120_000 }, async () => {
+test("timings", { timeout: 600_000 }, async () => {
   const { body, display } = await (await app("/")).import("./main.js");
   const box = () => body.getBoundingClientRect();
   const restyle = (turn) => body.setAttribute("data-turn", turn);
@@ -37,7 +37,7 @@ test("timings", { timeout: 120_000 }, async () => {
     (turn) => (body.innerHTML = cards(200, turn * 20)),
     box,
   );
-  for (const elements of [200, 2000, 20_000]) {
+  for (const elements of JSON.parse(process.env.SIZES)) {
     body.innerHTML = cards(elements);
     sample(`${elements} elements: style and lay out all again`, Math.max(6, 30_000 / elements), restyle, box);
   }
