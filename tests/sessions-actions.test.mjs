@@ -246,3 +246,21 @@ test("no failure goes unseen", (t) => {
   const uncaught = { "looked too early": /a view threw.*secret reason/, "in a timer": /outside any action.*too late/ };
   failsWith(app, { ...expected, ...uncaught, "thrown under Vitest": /button "Break"/ }, 4);
 });
+
+test("a field is found by each kind of label, among very many", (t) => {
+  site(t, {
+    "Form.jsx": `export const Form = () => <form>
+      {Array.from({ length: 1000 }, (_, n) => <p key={n}><label htmlFor={"f" + n}>Field {n}</label><input id={"f" + n} /></p>)}
+      <label>Size <select id="size"><option>Large</option></select></label>
+      <b id="a">Billing</b><b id="b">street</b><input id="street" aria-labelledby="a b" /><input id="find" aria-label="Find" />
+      <label htmlFor="go">Launch</label><button id="go">Go</button><input id="send" type="submit" />
+    </form>;`,
+    "form.test.js": `import { app, equal, test } from "greenroom"; import { Form } from "./Form";
+      test("labels", { timeout: 60_000 }, async () => {
+        const s = await app(Form);
+        const ids = (key, words) => words.map((it) => s.elements({ [key]: it }).map(({ id }) => id).join());
+        equal(ids("label", ["Field 999", "Size", "Billing street", "street", /^Fin/]), ["f999", "size", "street", "street", "find"]);
+        equal(ids("name", ["Field 999", "Billing street", "Launch", "Go", "Submit"]), ["f999", "street", "go", "", "send"]);
+      });`,
+  }).green(1, ["--no-server"]);
+});

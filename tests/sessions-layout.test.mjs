@@ -44,3 +44,38 @@ test("a script can size a text area by its text, and edit a rule in place", (t) 
       });`,
   }).green(1, ["--no-server"]);
 });
+
+test("a page has images that load, text as it is shown, and links that scroll", (t) => {
+  site(t, {
+    "public/a.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20"/>',
+    "Page.jsx": `import { useState } from "react";
+      export function Page() {
+        const [heard, setHeard] = useState([]);
+        const hear = ({ type, target }) => setHeard((all) => [...all, type + " " + target.complete]);
+        return <div>
+          {["/a.svg", "/gone.svg", "https://images.invalid/a.png"].map((src) => <img key={src} src={src} style={{ width: 9, height: 9 }} onLoad={hear} onError={hear} />)}
+          <div id="text"> One <i hidden>no</i> <b style={{ textTransform: "uppercase" }}>two</b><p>Three<br /> four</p></div>
+          <a href="#é">Jump</a><h2 id="é" style={{ margin: "2000px 0", scrollMargin: 30 }}>End</h2>
+          <button popoverTarget="menu">Menu</button><div id="menu" popover="auto" style={{ width: 200, height: 100 }} />
+        </div>;
+      }
+      export const text = () => document.getElementById("text").innerText;
+      export function widths() {
+        const [range, word] = [document.createRange(), document.querySelector("b")];
+        range.selectNodeContents(word);
+        return [range, word].map((it) => it.getBoundingClientRect().width);
+      }`,
+    "page.test.js": `import { app, equal, test } from "greenroom"; import { Page } from "./Page";
+      test("page", async () => {
+        const s = await app(Page);
+        const { text, widths } = await s.import("./Page");
+        equal([s.state.heard, text(), widths()[0]], [["load true", "error true"], "One TWO\\n\\nThree\\nfour", widths()[1]]);
+        await s.click({ name: "Jump" });
+        equal(Math.round(s.box("h2").y), 30);
+        await s.click({ name: "Menu" });
+        equal(s.box("#menu"), { x: 533, y: 343, width: 214, height: 114 });
+        await s.press("Escape");
+        equal(s.box("#menu").width, 0);
+      });`,
+  }).green(1, ["--no-server"]);
+});

@@ -1,11 +1,14 @@
 // Elements as records and as words.
 import { computeAccessibleName, getRole } from "dom-accessibility-api";
 import type * as api from "greenroom";
+import { labelsOf, withLabels } from "./dom/labels";
 import { isVisible, styleOf } from "./dom/visibility";
+import { ELEMENT, type Inner, innerOf, outerOf, TEXT } from "./layout/nodes";
 import { pageOf } from "./page";
 
 const TREE_LIMIT = 120;
 const TEXT_LIMIT = 80;
+const NAMING = /^(aria-label(ledby)?|aria-owns|aria-value(text|now)|title|alt|label|value|placeholder)$/;
 const FIELDS = new Set(["input", "textarea", "select"]);
 
 export const collapse = (text: string): string => text.replace(/\s+/g, " ").trim();
@@ -14,40 +17,57 @@ const quote = (text: string): string => `"${text.length > TEXT_LIMIT ? `${text.s
 
 export const roleOf = (element: Element): string | undefined => getRole(element) ?? undefined;
 
+/** A plain button or link that holds only text, whose name then takes no styles to know. */
+function isNamedByOwnText(element: Element): boolean {
+  const isPlain =
+    !element.firstElementChild && !element.getAttributeNames().some((it) => it === "role" || NAMING.test(it));
+  return isPlain && (element.localName === "button" ? labelsOf(element).length === 0 : element.matches("a[href]"));
+}
+
 /** A hidden element has the name that it would have if it were shown. */
 export function nameOf(element: Element): string {
-  return computeAccessibleName(element, {
+  if (isNamedByOwnText(element)) return collapse(element.textContent ?? "");
+  const options = {
     getComputedStyle: styleOf as typeof getComputedStyle,
     computedStyleSupportsPseudoElements: false,
     hidden: element.getAttribute("aria-hidden") === "true" || !isVisible(element),
-  });
+  };
+  return withLabels(element, () => computeAccessibleName(element, options));
 }
 
-const NAMING = /^(aria-label(ledby)?|aria-owns|aria-value(text|now)|title|alt|label|value|placeholder)$/;
 /** These take no name from what is inside them. */
 const CONTAINERS = /^(article|aside|div|footer|form|header|li|main|nav|ol|section|ul)$/;
-const NAMED_FROM_OUTSIDE = new Set(["input", "textarea", "select", "output", "meter", "progress", "slot"]);
+const LABELLED = /^(button|input|meter|output|progress|select|textarea)$/;
+/** Stands for text that could be anything. */
+const ANYTHING = "\uffff";
 
-/** Whether all of its name, if it has one, is text inside it. */
-function isNamedByText(element: Element): boolean {
-  if (NAMED_FROM_OUTSIDE.has(element.localName) || element.getAttributeNames().some((name) => NAMING.test(name)))
-    return false;
-  for (let child = element.firstElementChild; child; child = child.nextElementSibling)
-    if (!isNamedByText(child)) return false;
-  return true;
+/** All that the name of a node could be made of, in the order that it would come. */
+function makingsOf(node: Inner, isInLabel = false): string {
+  if (node.nodeType !== ELEMENT) return node.nodeType === TEXT ? node._data : "";
+  const { _localName: tag } = node;
+  let text = tag === "slot" ? ANYTHING : "";
+  for (const { _qualifiedName: name, _value: value } of node._attributeList) {
+    if (name === "aria-labelledby" || name === "aria-owns") return ANYTHING;
+    if (NAMING.test(name)) text += value;
+  }
+  if (LABELLED.test(tag)) {
+    text += `${node.value ?? ""}${tag === "input" ? "Reset Submit Query" : ""}`;
+    for (const label of isInLabel ? [] : labelsOf(outerOf(node))) text += makingsOf(innerOf(label), true);
+  }
+  for (let child = node.firstChild; child; child = child.nextSibling) text += makingsOf(child, isInLabel);
+  return text;
 }
 
-/** Computing a name is costly. This rules out most elements, by their text lacking the name's letters. */
+/** Computing a name is costly. This rules out most elements, by their lacking the name's letters. */
 export function mayBeNamed(element: Element, name: string): boolean {
-  const label = element.hasAttribute("aria-labelledby") ? "" : collapse(element.getAttribute("aria-label") ?? "");
-  if (label) return label === collapse(name);
-  if (CONTAINERS.test(element.localName) && !element.getAttributeNames().some((it) => it === "role" || NAMING.test(it)))
-    return name.trim() === "";
-  const mayHaveLabel = element.localName === "button" && (element.id || element.parentElement?.closest("label"));
-  const text = element.textContent ?? "";
+  const inner = innerOf(element);
+  const has = (test: (name: string) => boolean): boolean => inner._attributeList.some((it) => test(it._qualifiedName));
+  if (CONTAINERS.test(inner._localName) && !has((it) => it === "role" || NAMING.test(it))) return name.trim() === "";
+  const text = makingsOf(inner);
   let at = 0;
-  const isInText = [...name.replace(/\s/g, "")].every((letter) => (at = text.indexOf(letter, at) + 1) > 0);
-  return isInText || Boolean(mayHaveLabel) || !isNamedByText(element);
+  return (
+    text.includes(ANYTHING) || [...name.replace(/\s/g, "")].every((letter) => (at = text.indexOf(letter, at) + 1) > 0)
+  );
 }
 
 export function recordOf(element: Element): api.ElementRecord {

@@ -1,4 +1,5 @@
 // Navigation between documents, which jsdom leaves undone: links, forms, `location` and going back.
+import { unescape } from "node:querystring";
 import { define, errorOf, inside, type TabWindow } from "./kit";
 import { URL, URLSearchParams } from "./node-classes";
 import type { Page } from "./page";
@@ -55,8 +56,10 @@ export function watchNavigation(page: Page): void {
   const [navigate, traverse] = [location._locationObjectNavigate.bind(location), history.traverseByDelta.bind(history)];
   location._locationObjectNavigate = (record, flags) => {
     const url = serialise(record);
-    if (!leavesDocument(url, window)) navigate(record, flags);
-    else if (!page.isClosed) tab.follow({ url }, flags?.replacement ? "replace" : "push");
+    if (!leavesDocument(url, window)) {
+      navigate(record, flags);
+      scrollToFragment(page, url);
+    } else if (!page.isClosed) tab.follow({ url }, flags?.replacement ? "replace" : "push");
   };
   location.reload = () => tab.reload();
   history.traverseByDelta = (delta) => {
@@ -73,7 +76,14 @@ export function watchNavigation(page: Page): void {
     const link = path.find((target) => target instanceof window.HTMLAnchorElement) as HTMLAnchorElement | undefined;
     if (!link || link.hasAttribute("download") || !["", "_self", "_top", "_parent"].includes(link.target)) return;
     if (leavesDocument(link.href, window)) tab.follow({ url: link.href }, "push");
+    else scrollToFragment(page, link.href);
   });
+}
+
+function scrollToFragment({ window, scrolling }: Page, url: string): void {
+  const id = url.startsWith("http") && unescape(new URL(url).hash.slice(1));
+  const target = id && window.document.getElementById(id);
+  if (target) scrolling.reveal(target, "start");
 }
 
 /** Does what a browser does after an event that no listener has prevented. */

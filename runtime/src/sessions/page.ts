@@ -5,7 +5,9 @@ import type { Unit } from "../worker/unit";
 import { holdLoadEvents } from "./document";
 import { addAnimations } from "./dom/animations";
 import { addGlobals, addStubs } from "./dom/globals";
+import { watchImages } from "./dom/images";
 import { addPointerCapture } from "./dom/pointer";
+import { addText } from "./dom/text";
 import { Timers } from "./dom/timers";
 import { TopLayer } from "./dom/top-layer";
 import type { Framework } from "./frameworks";
@@ -168,6 +170,8 @@ export class Page {
     addMedia(this);
     addAnimations(this);
     addPointerCapture(this);
+    addText(this);
+    watchImages(this);
     addGeometry(this);
     addCssom(this);
     this.sheets = new Sheets(this);

@@ -1,11 +1,13 @@
 // From a query to elements and, for an action, to the one element that a person could act on.
 import { inspect } from "node:util";
-import { queryAllByLabelText, queryAllByRole } from "@testing-library/dom";
+import { queryAllByRole } from "@testing-library/dom";
 import type * as api from "greenroom";
 import { collapse, describe, mayBeNamed, nameOf, roleOf } from "./describe";
-import { hiderOf, isMuted, isVisible, obstacleTo, visibleAmong } from "./dom/visibility";
+import { labelTexts } from "./dom/labels";
+import { hiderOf, isMuted, isVisible, obstacleTo, prefetchForAction, visibleAmong } from "./dom/visibility";
 import { submitButtonOf } from "./input";
 import { errorOf } from "./kit";
+import { ELEMENT, type Inner, innerOf, outerOf, TEXT } from "./layout/nodes";
 import type { Page } from "./page";
 
 const KEYS = ["role", "name", "label", "text", "id", "within", "handler", "state"];
@@ -19,20 +21,27 @@ const isControl = (element: Element): boolean =>
 const fits = (text: string, wanted: string | RegExp): boolean =>
   typeof wanted === "string" ? collapse(text) === collapse(wanted) : collapse(text).search(wanted) >= 0;
 
-const ownText = (element: Element): string =>
-  [...element.childNodes].map((node) => (node.nodeType === node.TEXT_NODE ? node.nodeValue : "")).join("");
+function ownText(element: Element): string {
+  let text = "";
+  for (let node = innerOf(element).firstChild; node; node = node.nextSibling)
+    if (node.nodeType === TEXT) text += node._data;
+  return text;
+}
 
 /** A cell that holds only a button has the button's name and text, but it is the button that is meant. */
 const innermost = (elements: HTMLElement[]): HTMLElement[] =>
   elements.filter((element, index) => !element.contains(elements[index + 1] ?? null));
 
-function descendants(root: Element, found: HTMLElement[] = []): HTMLElement[] {
-  for (let child = root.firstElementChild; child; child = child.nextElementSibling) {
-    if (child.localName === "script" || child.localName === "style") continue;
-    found.push(child as HTMLElement);
-    descendants(child, found);
-  }
-  return found;
+function descendants(root: Element): HTMLElement[] {
+  const found: HTMLElement[] = [];
+  const visit = (parent: Inner): void => {
+    for (let child = parent.firstChild; child; child = child.nextSibling) {
+      if (child.nodeType !== ELEMENT || child._localName === "script" || child._localName === "style") continue;
+      found.push(outerOf(child));
+      visit(child);
+    }
+  };
+  return (visit(innerOf(root)), found);
 }
 
 function check(query: api.Description): void {
@@ -54,10 +63,7 @@ function candidates(page: Page, query: api.Query): HTMLElement[] {
     role === undefined ? descendants(root) : queryAllByRole(root, role, { hidden: true });
   let found = [...new Set(roots.flatMap(under))];
   if (id !== undefined) found = found.filter((element) => element.id === id);
-  if (label !== undefined) {
-    const labelled = queryAllByLabelText(document.body, label);
-    found = found.filter((element) => labelled.includes(element));
-  }
+  if (label !== undefined) found = found.filter((it) => labelTexts(it).some((words) => fits(words, label)));
   if (handler !== undefined) found = page.marks.wiredTo(handler, found);
   if (state !== undefined) found = page.marks.boundTo(state, found);
   if (text !== undefined) found = found.filter((it) => fits(it.textContent ?? "", text) || fits(ownText(it), text));
@@ -84,6 +90,8 @@ function choose(page: Page, query: api.Query, verb: string): HTMLElement {
   const all = candidates(page, query).map(
     (it) => (wantsButton && it.localName === "form" && submitButtonOf(it as HTMLFormElement)) || it,
   );
+  const needsPointer = verb === "click" || verb === "hover";
+  if (all.length === 1 && !isReading) prefetchForAction(all[0], needsPointer);
   let shown = all.filter((element) => isFilePicker(element, verb) || isVisible(element));
   // What is hidden has a style, and an empty box.
   if (isReading && (shown.length === 0 || typeof query === "string")) shown = all;
@@ -118,7 +126,7 @@ function choose(page: Page, query: api.Query, verb: string): HTMLElement {
     throw refuse(reason, all, "first do what a person would do to bring it into view");
   }
   if (shown.length > 1) throw refuse(`${shown.length} elements match`, shown, "add `name`, `role` or `within`");
-  const obstacle = !isReading && obstacleTo(page, shown[0], verb === "click" || verb === "hover");
+  const obstacle = !isReading && obstacleTo(page, shown[0], needsPointer);
   if (obstacle) throw refuse(obstacle, shown, "first close what is in the way");
   return shown[0];
 }

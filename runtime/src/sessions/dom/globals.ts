@@ -32,6 +32,21 @@ export function addGlobals(page: Page): void {
     focus() {},
     blur() {},
   });
+  define(window.screen, {
+    get width() {
+      return tab.size.width;
+    },
+    get height() {
+      return tab.size.height;
+    },
+  });
+  // The engine reads a font when it needs one, so there is never one to wait for.
+  defineLazily(window.document, {
+    fonts: () => {
+      const fonts = { status: "loaded", check: () => true, load: async () => [] };
+      return Object.assign(new window.EventTarget(), fonts, { ready: Promise.resolve(fonts) });
+    },
+  });
   define(window.document, {
     get visibilityState() {
       return tab.isHidden ? "hidden" : "visible";

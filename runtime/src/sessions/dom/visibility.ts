@@ -1,5 +1,5 @@
 // What can be seen and reached.
-import type { Reach } from "../../protocol";
+import type { Question, Reach } from "../../protocol";
 import { describe, describeFully } from "../describe";
 import { valuesOf } from "../layout/computed";
 import { type Page, pageOf } from "../page";
@@ -17,6 +17,14 @@ export function isVisible(element: Element): boolean {
 export function visibleAmong<Found extends Element>(elements: Found[]): Found[] {
   if (elements.length > 0) pageOf(elements[0]).layout.prefetch(elements, (id) => ({ visible: id }));
   return elements.filter(isVisible);
+}
+
+/** All that an action will ask about its target, in one round trip. */
+export function prefetchForAction(element: Element, needsPointer: boolean): void {
+  pageOf(element).layout.prefetch([element], (id): Question[] => {
+    const pointing: Question[] = [{ reach: id }, { scrollIntoView: [id, "nearest", "nearest"] }];
+    return [{ visible: id }, { style: [id, null, READ] }, ...(needsPointer ? pointing : [])];
+  });
 }
 
 /** As much of a computed style as an accessible name and the pointer depend on. It takes one question. */

@@ -21,6 +21,11 @@ export function metricOf({ layout }: Page, node: Node, metric: Metric): number {
 export const domRect = ({ window }: Page, { x, y, width, height }: Rect): DOMRect =>
   new window.DOMRect(x, y, width, height);
 
+export function rectList(page: Page, find: () => Rect[]): DOMRect[] {
+  const rects = page.layout.orFail(find).map((rect) => domRect(page, rect));
+  return Object.defineProperty(rects, "item", { value: (index: number) => rects[index] ?? null });
+}
+
 export function addGeometry(page: Page): void {
   const { window, layout } = page;
   const metrics = (names: readonly Metric[]): PropertyDescriptorMap => {
@@ -42,11 +47,10 @@ export function addGeometry(page: Page): void {
       );
     },
     getClientRects(this: Element) {
-      const rects = layout.orFail(() => {
+      return rectList(page, () => {
         const id = layout.idOf(this);
-        return id === undefined ? [] : layout.ask("rects", { rects: id }).map((rect) => domRect(page, rect));
+        return id === undefined ? [] : layout.ask("rects", { rects: id });
       });
-      return Object.defineProperty(rects, "item", { value: (index: number) => rects[index] ?? null });
     },
     checkVisibility(this: Element, { visibilityProperty, checkVisibilityCSS }: CheckVisibilityOptions = {}) {
       return (visibilityProperty ?? checkVisibilityCSS) ? isVisible(this) : this.getClientRects().length > 0;

@@ -57,10 +57,10 @@ export class Layout {
     return (this.answer(question) as Findings)[kind];
   }
 
-  /** Asks one thing of many elements in few round trips, and keeps the answers for `ask`. */
-  prefetch(elements: Element[], questionOf: (id: number) => Question): void {
-    const ids = elements.length > 2 ? elements.flatMap((element) => this.idOf(element) ?? []) : [];
-    const questions = ids.map(questionOf).filter((question) => !this.answers.has(JSON.stringify(question)));
+  /** Asks many questions in few round trips, and keeps the answers for `ask`. */
+  prefetch(elements: Element[], questionsOf: (id: number) => Question | Question[]): void {
+    const ids = elements.flatMap((element) => this.idOf(element) ?? []);
+    const questions = ids.flatMap(questionsOf).filter((question) => !this.answers.has(JSON.stringify(question)));
     for (let start = 0; start < questions.length && !this.breakdown; start += BATCH) {
       const batch = questions.slice(start, start + BATCH);
       batch.forEach((question, at) => (at + 1 < batch.length ? kit.post : kit.send)(this.request(question)));

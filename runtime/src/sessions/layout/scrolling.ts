@@ -73,10 +73,10 @@ export class Scrolling {
     });
   }
 
-  /** Scrolls as little as shows the element. The page hears of it before the action that follows. */
-  reveal(element: Element): void {
+  /** By default, scrolls as little as shows the element. The page hears of it before the action that follows. */
+  reveal(element: Element, block: ScrollAlignment = "nearest"): void {
     try {
-      for (const [node, wanted] of this.plan(element, "nearest", "nearest"))
+      for (const [node, wanted] of this.plan(element, block, "nearest"))
         if (this.move(node, wanted)) this.announce(node);
     } catch (error) {
       // That the element can be reached is known already. Only how far away it is, is not.

@@ -31,7 +31,12 @@ function socketFor(page: Page): unknown {
 
     constructor(readonly url: string) {
       super();
-      console.error(`a session cannot open the WebSocket ${url}`);
+      const message = `${page.tab.name} could not open the WebSocket ${url}: sessions have none`;
+      page.tab.stage.step(message);
+      console.error(
+        `${message}\nhint: before app(), give the page a class of your own with vi.stubGlobal("WebSocket", …)`,
+      );
+      page.tab.stage.mocks?.unanswered(`the WebSocket ${url}`);
       page.soon(`the WebSocket ${url}`, () => {
         this.readyState = WebSocket.CLOSED;
         emit(this, new Event("error"));
@@ -40,7 +45,7 @@ function socketFor(page: Page): unknown {
     }
 
     send(): void {
-      throw new DOMException(`a session cannot open the WebSocket ${this.url}`, "InvalidStateError");
+      throw new DOMException(`the WebSocket ${this.url} is not open, since sessions have none`, "InvalidStateError");
     }
 
     close(): void {
