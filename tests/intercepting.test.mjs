@@ -5,6 +5,16 @@ import net from "node:net";
 import { test } from "node:test";
 import { project } from "./support/project.mjs";
 
+test("the ids that MSW draws do not keep CI from reusing a result", (t) => {
+  const drawing = (title, id) => `import { expect, test } from "vitest";
+    import { createRequestId } from "@mswjs/interceptors";
+    test("${title}", () => expect(${id}).toBeDefined());`;
+  const files = { "a.test.js": drawing("MSW's", "createRequestId()"), "b.test.js": drawing("own", "Math.random()") };
+  const app = project(t, files, { packages: "sessions" });
+  app.green(2, [], { CI: "1" });
+  assert.deepEqual(app.green(2, [], { CI: "1" }).ran, ["own"]);
+});
+
 test("a socket that an interceptor answers for is not the network, and one that only finds its own address is", async (t) => {
   const connecting = (title, prepare) => `import net from "node:net";
     import { test } from "vitest";

@@ -43,11 +43,18 @@ for (const api of [
 
 const isResident = (file: string): boolean => resident.used.has(handlesByFile.get(file) ?? -1);
 
+/** MSW's, which stamp their own log and draw an id for each request. */
+const INTERCEPTORS = /\/node_modules\/@(mswjs\/interceptors|open-draft\/logger)\//;
+
 createWorld({
   currentKey: () => currentNode()?.key ?? null,
   // A DOM library stamps each event, and React names its internals with a random suffix as it loads.
   isIncidental: (file) =>
-    unit.registry.dependencyDepth > 0 || Boolean(unit.stage?.isLoadingDependency) || isPool(file) || isResident(file),
+    unit.registry.dependencyDepth > 0 ||
+    Boolean(unit.stage?.isLoadingDependency) ||
+    isPool(file) ||
+    isResident(file) ||
+    INTERCEPTORS.test(file),
   isResident,
   isLoadingResident: () => resident.dependencyDepth > 0,
   onUnhandled(error, kind) {
