@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use greenroom_disk::{Disk, Hash, Watched, hash_of};
-use greenroom_modules::{Glob, Pattern, Survey, survey};
+use greenroom_modules::{Glob, Pattern, Survey, is_script, survey};
 use greenroom_protocol::{Aspect, Dialect};
 use ignore::gitignore::Gitignore;
 use rustc_hash::FxHashMap;
@@ -204,8 +204,7 @@ fn is_meant_as_suite(text: &str) -> bool {
 }
 
 fn is_source(name: &str) -> bool {
-    let is_script = |(_, extension)| matches!(extension, "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts");
-    name.rsplit_once('.').is_some_and(is_script) && !name.contains(".d.")
+    is_script(name) && !name.contains(".d.")
 }
 
 /// Jest looks for pragmas only in a comment that opens the file.

@@ -1,15 +1,11 @@
-// `test` and `law`. At the top level they only declare: each then runs with the file evaluated afresh.
+// `test`. At the top level it only declares: each test then runs with the file evaluated afresh.
 import * as runner from "@vitest/runner";
-import { generateHash } from "@vitest/runner/utils";
 import { format } from "@vitest/utils/display";
-import type { Arbitrary } from "fast-check";
 import type * as api from "greenroom";
 import { errorOf } from "../failure";
-import { library } from "../loader/library";
 import { unit } from "../worker/unit";
 import { show } from "./assertions";
-import { followExpect } from "./expectations";
-import { type Body, currentNode, nodes, TestNode } from "./node";
+import { type Body, currentNode, nodes } from "./node";
 
 const nativeToString = Function.prototype.toString;
 
@@ -105,55 +101,6 @@ export const test: typeof api.test = Object.assign(variant("run"), {
   only: variant("only"),
   todo: (title: string) => declare("todo", title),
 });
-
-export const law = ((
-  title: string,
-  arbitraries: Arbitrary<unknown>[],
-  holds: (...inputs: unknown[]) => unknown,
-): Promise<void> => {
-  if (!Array.isArray(arbitraries) || arbitraries.length === 0 || typeof holds !== "function") {
-    throw errorOf({
-      name: "TypeError",
-      message: `the law "${title}" needs a list of generators and a function`,
-      hint: "write law(name, [gen.string()], fn)",
-    });
-  }
-  const origin = new Error();
-  return test(title, async () => {
-    const [node, { asyncProperty, check }] = [currentNode() as TestNode, library("fast-check")];
-    let broken: TestNode | undefined;
-    async function attempt(...inputs: unknown[]): Promise<boolean> {
-      const trial = new TestNode(node.key, node.ancestors, node.title);
-      trial.who = node.who;
-      const [settleExpect, { depth, name }] = [followExpect(trial), unit.scopes];
-      unit.scopes.enter(depth, node.key, name, false);
-      try {
-        if ((await trial.enter(() => holds(...inputs))) === false)
-          trial.record(Object.assign(new Error("the law returned false"), { stack: origin.stack }));
-      } catch (error) {
-        if (library("fast-check").PreconditionFailure.isFailure(error)) throw error;
-        trial.record(error, origin);
-      } finally {
-        settleExpect();
-      }
-      trial.end();
-      unit.scopes.leave(depth);
-      node.assertions += trial.assertions;
-      if (trial.failed) broken = trial;
-      return !trial.failed;
-    }
-    // The same law tries the same inputs on every run, so its result can be reused.
-    const seed = Number(generateHash([...node.ancestors, title].join("\n")));
-    const outcome = await check(asyncProperty(...(arbitraries as [Arbitrary<unknown>]), attempt), { seed });
-    node.inputs = outcome.numRuns;
-    if (!outcome.failed) return;
-    if (!broken) throw Object.assign(new Error("gen.pre() turned down nearly every input"), { stack: origin.stack });
-    const example = `for ${outcome.counterexample?.map((input) => show(input)).join(", ")} (input ${outcome.numRuns}${outcome.numShrinks > 0 ? ", shrunk" : ""})`;
-    node.failures.push(
-      ...broken.failures.map((failure) => ({ ...failure, message: `${example}\n${failure.message}` })),
-    );
-  });
-}) as typeof api.law;
 
 /** Declares each exported function of a module as a test. */
 export function declareFunctions(exports: Record<string, unknown>): void {

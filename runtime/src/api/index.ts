@@ -10,7 +10,8 @@ import { vi } from "../vitest/vi";
 import { unit } from "../worker/unit";
 import { app, mock } from "./app";
 import { assert, equal, errorf, fatalf } from "./assertions";
-import { law, test } from "./declare";
+import { test } from "./declare";
+import { law } from "./law";
 
 const clock: typeof api.clock = {
   set(date) {

@@ -1,6 +1,7 @@
 // Opens the environment that a test file asks for.
 import { main } from "../engine";
-import { openJestClass, openJestJsdom } from "../jest/environment";
+import { openJestJsdom } from "../jest/environment";
+import { openJestClass } from "../jest/environment-classes";
 import type { Registry } from "../loader/registry";
 import { View } from "../loader/instance";
 import type { Dialect, Environment, JsonValue } from "../protocol";

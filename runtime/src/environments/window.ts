@@ -49,7 +49,8 @@ export function exposeWindow(
   // Tests of code for servers hide the window with `jest.spyOn(global, "window", "get")`.
   if (isWindow) {
     let shown: unknown = globalThis;
-    Object.defineProperty(globalThis, "window", { get: () => shown, set: (next) => void (shown = next) });
+    const show = (next: unknown): void => void (shown = next);
+    Object.defineProperty(globalThis, "window", { get: () => shown, set: show });
   }
   if (window.document)
     Object.defineProperty(window.document, "defaultView", {

@@ -7,9 +7,7 @@ import type { Built, Task } from "../protocol";
 import { ownFs, reading } from "../world/files";
 import { adapters } from "./build-adapters";
 import { leaveOutside } from "./build-outside";
-import { importFile } from "./modules";
-import { packageFolder } from "./packages";
-import { describe, findVite, type Plugin } from "./vite-plugins";
+import { describe, importVite, lackOfVite, type Plugin } from "./vite";
 import { Witness } from "./witness";
 
 export interface Output {
@@ -43,9 +41,7 @@ const EXTENSIONS = [".mjs", ".js", ".mts", ".ts", ".jsx", ".tsx", ".json"];
 
 export async function build({ request, config, root, folder }: Task & { kind: "build" }): Promise<Built> {
   process.env.NODE_ENV = "production";
-  if (!packageFolder(root, "vitest", "vite"))
-    throw errorOf({ message: "a production build needs Vite", hint: "run `npm install --save-dev vite`" });
-  const vite = (await importFile(findVite(root))) as { build(config: object): Promise<{ output: Output[] }> };
+  const vite = (await importVite(root)) ?? lackOfVite("a production build");
   const witness = new Witness(root);
   const input = "code" in request.entry ? ENTRY : join(root, request.entry.page);
   let base = "/";
@@ -84,7 +80,7 @@ export async function build({ request, config, root, folder }: Task & { kind: "b
     };
     const result = await vite.build(options).catch((error) => Promise.reject(failureOfBuild(error, root)));
     if (witness.sawEdit() && attempt < 3) continue;
-    const [{ output }] = [result].flat();
+    const [{ output }] = [result].flat() as { output: Output[] }[];
     const entry = output.find(({ facadeModuleId }) => facadeModuleId === ENTRY);
     const styles = entry ? stylesOf(entry, output, new Set()) : [];
     return {

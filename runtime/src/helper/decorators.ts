@@ -1,8 +1,8 @@
 // Compiles away standard decorators, with whichever compiler the project has.
+import { dirname } from "node:path";
 import { errorOf } from "../failure";
 import type { PluginOutput } from "../protocol";
 import { packageFolder, requireFrom } from "./packages";
-import { dirname } from "node:path";
 
 interface Esbuild {
   transform(source: string, options: object): Promise<{ code: string; map: string }>;

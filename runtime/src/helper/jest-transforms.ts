@@ -10,12 +10,13 @@ import { importFile } from "./modules";
 import { requireFrom } from "./packages";
 
 type Result = string | { code: string; map?: string | object };
+type Process = (source: string, path: string, options: object) => Result | Promise<Result>;
 
 interface Transformer {
   canInstrument?: boolean;
   createTransformer?(options: object): Transformer | Promise<Transformer>;
-  process?(source: string, path: string, options: object): Result;
-  processAsync?(source: string, path: string, options: object): Promise<Result>;
+  process?: Process;
+  processAsync?: Process;
 }
 
 /** JSON, with the comments that Jest and swc allow. */

@@ -1,7 +1,6 @@
 // Which Vite plugins need not run, because greenroom does the same work itself.
 import { NAMESPACE } from "../loader/instance";
-
-type Plugin = { name: string };
+import type { Plugin } from "./vite";
 
 /** These have nothing to do in a test, or drop their hooks when they have no Babel plugins to run. */
 const IDLE = /^(vite:react-(refresh|virtual-preamble|oxc)|vite-plugin-checker$|vite:dts$)/;

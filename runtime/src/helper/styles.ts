@@ -4,10 +4,9 @@ import { join } from "node:path";
 import type { BuiltSheet, ConfigSource } from "../protocol";
 import { STYLESHEET } from "../stylesheet";
 import { seen } from "../world/seen";
-import { importFile, mergeConfig } from "./modules";
-import { packageFolder } from "./packages";
+import { mergeConfig } from "./modules";
+import { classNamer, type Container, describe, flatten, importVite, quietly, type Server } from "./vite";
 import { readViteConfig } from "./vite-config";
-import { classNamer, type Container, describe, findVite, flatten, quietly, type Server } from "./vite-plugins";
 import { Witness } from "./witness";
 
 /** Vite's own last steps rewrite imports for a browser. */
@@ -25,9 +24,9 @@ export class Stylist {
 
   /** Gives nothing for a project without Vite. */
   static async open(source: ConfigSource, module: number | null, root: string): Promise<Stylist | undefined> {
-    if (!packageFolder(root, "vitest", "vite")) return undefined;
+    const vite = await importVite(root);
+    if (!vite) return undefined;
     const config = await readViteConfig(source, module);
-    const vite = (await importFile(findVite(root))) as { createServer(config: object): Promise<Server> };
     const witness = new Witness(root);
     const trim = {
       name: "greenroom:trim",

@@ -1,45 +1,23 @@
 // Runs the project's own Vite plugins, inside the project's own Vite.
-import { relative } from "node:path";
-import { errorOf } from "../failure";
 import type { PluginOutput } from "../protocol";
 import { reading, readingAgain } from "../world/files";
-import { importFile, mergeConfig } from "./modules";
+import { mergeConfig } from "./modules";
 import { packageFolder } from "./packages";
 import { isStock } from "./stock-plugins";
+import {
+  classNamer,
+  type Container,
+  describe,
+  type Environment,
+  flatten,
+  type Handler,
+  importVite,
+  lackOfVite,
+  type Plugin,
+  quietly,
+  type Server,
+} from "./vite";
 import type { ViteConfig } from "./vite-config";
-
-export type Handler = (this: { addWatchFile?(id: string): void }, ...values: unknown[]) => unknown;
-type Hook = Handler | { handler: Handler; order?: string | null };
-type Result = string | { code?: string; map?: unknown } | null | undefined;
-
-export interface Plugin {
-  name: string;
-  enforce?: string;
-  buildStart?: Hook;
-  resolveId?: Hook;
-  load?: Hook;
-  transform?: Hook;
-}
-
-export interface Container {
-  buildStart(options: object): Promise<void>;
-  resolveId(specifier: string, importer: string, options: object): Promise<{ id: string } | null>;
-  watchChange?(id: string, change: { event: "update" }): Promise<void>;
-  load(id: string, options: object): Promise<Result>;
-  transform(code: string, id: string, options: object): Promise<{ code: string; map?: { mappings?: string } | null }>;
-}
-
-interface Environment {
-  pluginContainer: Container;
-  config: { resolve: { conditions: string[]; noExternal?: unknown } };
-}
-
-export interface Server {
-  config: ViteConfig & { plugins: Plugin[] };
-  /** Since Vite 6. */
-  environments?: Record<"client" | "ssr", Environment>;
-  pluginContainer: Container;
-}
 
 /** These matter only for stylesheets. */
 const STYLE_ONLY = /^@tailwindcss\/vite/;
@@ -49,39 +27,6 @@ const FOR_BROWSERS =
 const STYLES = /\.(css|less|sass|scss|styl|stylus|pcss|postcss|sss)($|[?&])/;
 
 const isTsconfigPaths = (plugin: Plugin): boolean => plugin.name === "vite-tsconfig-paths" && isStock(plugin);
-
-export async function flatten(plugins: unknown): Promise<Plugin[]> {
-  const settled = await plugins;
-  return Array.isArray(settled) ? (await Promise.all(settled.map(flatten))).flat() : settled ? [settled as Plugin] : [];
-}
-
-export function findVite(root: string): string {
-  const folder = packageFolder(root, "vitest", "vite");
-  if (folder) return `${folder}/dist/node/index.js`;
-  throw errorOf({ message: "it needs Vite, which is not installed", hint: "run `npm install --save-dev vite`" });
-}
-
-/** A server that listens to nothing, watches nothing and does only what it is asked. */
-export const quietly = (root: string): object => ({
-  root,
-  configFile: false,
-  logLevel: "error",
-  appType: "custom",
-  optimizeDeps: { noDiscovery: true, include: [] },
-  server: { middlewareMode: true, hmr: false, ws: false, watch: null, preTransformRequests: false },
-});
-
-/** Names classes as Vitest does, since snapshots hold them. */
-export function classNamer(config: ViteConfig, root: string): ((name: string, file: string) => string) | undefined {
-  const strategy =
-    (config.test?.css as { modules?: { classNameStrategy?: string } } | undefined)?.modules?.classNameStrategy ??
-    "stable";
-  const digest = (file: string): string =>
-    require("node:crypto").createHash("sha1").update(relative(root, file)).digest("hex").slice(0, 6);
-  return strategy === "scoped"
-    ? undefined
-    : (name, file) => (strategy === "stable" ? `_${name}_${digest(file)}` : name);
-}
 
 export class PluginHost {
   /** The configuration as the plugins left it. */
@@ -107,10 +52,7 @@ export class PluginHost {
   }
 
   private async start(config: ViteConfig, root: string, plugins: Plugin[], processesCss: boolean): Promise<void> {
-    const vite = (await importFile(findVite(root))) as {
-      createServer(config: object): Promise<Server>;
-      defaultServerConditions?: string[];
-    };
+    const vite = (await importVite(root)) ?? lackOfVite("it");
     const resolve = {
       conditions: vite.defaultServerConditions?.filter((name) => name !== "module") ?? [],
       mainFields: [],
@@ -244,14 +186,4 @@ export class PluginHost {
       : null;
     return { code: result.code, map };
   }
-}
-
-export function describe(
-  error: Error & { plugin?: string; loc?: { line?: number; column?: number } },
-  id: string,
-): Error {
-  const frames = [
-    { function: null, file: id.split("?")[0], line: error.loc?.line ?? 1, column: Math.max(1, error.loc?.column ?? 1) },
-  ];
-  return errorOf({ name: "PluginError", message: `${error.plugin ?? "a Vite plugin"}: ${error.message}`, frames });
 }

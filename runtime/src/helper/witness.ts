@@ -1,7 +1,7 @@
 // What Vite's plugins read through native code or other processes, known by the files that they ask to have watched.
 import { dirname, resolve } from "node:path";
 import { ownFs, reading } from "../world/files";
-import type { Handler, Plugin } from "./vite-plugins";
+import type { Handler, Plugin } from "./vite";
 
 export class Witness {
   private started = 0;

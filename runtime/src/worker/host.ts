@@ -8,7 +8,7 @@ import type { Code } from "../engine";
 import { vitestEnvironments } from "../environments";
 import { errorOf } from "../failure";
 import { jest, jestModule } from "../jest";
-import { environmentModule } from "../jest/environment";
+import { environmentModule } from "../jest/environment-classes";
 import type { Host } from "../loader/registry";
 import { vitest } from "../vitest";
 import { vi } from "../vitest/vi";
