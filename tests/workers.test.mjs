@@ -36,10 +36,12 @@ test("nothing that a file does to its world reaches the next, and the worker is 
         required: [() => createRequire(import.meta.url)("tally").next() !== 2, () => {}],
         interval: [() => world.ticked, () => setInterval(() => (world.ticked = true), 1)],
         server: [() => world.served, () => http.createServer().listen(0, "127.0.0.1")],
+        channel: [() => world.heard, () => (new BroadcastChannel("news").onmessage = () => (world.heard = true))],
         json: [() => JSON.stringify(1) !== "1", () => (JSON.stringify = () => "soiled")],
         clock: [() => Date.now() < 1e12, () => vi.useFakeTimers({ now: 0 })],
       };
       test("clean", async () => {
+        new BroadcastChannel("news").postMessage(1);
         await new Promise((resolve) => setTimeout(resolve, 20));
         expect(Object.keys(soils).filter((name) => soils[name][0]())).toEqual([]);
         fs.appendFileSync("workers", process.pid + "\\n");
@@ -141,14 +143,33 @@ test("idle time is skipped on every clock, in Node's order, and real work is wai
       const wins = (work) => Promise.race([work.then(() => true), new Promise((resolve) => setTimeout(resolve, 4000, false))]);
       test("file", async () => expect(await wins(readFile("package.json"))).toBe(true));
       test("pool", async () => expect(await wins(promisify(gzip)(Buffer.alloc(1 << 24)))).toBe(true));
+      test("port", async () => {
+        const { port1, port2 } = new MessageChannel();
+        const rally = new Promise((resolve) => {
+          for (const port of [port1, port2]) port.onmessage = ({ data }) => (data ? port.postMessage(data - 1) : resolve());
+        });
+        port1.postMessage(50);
+        expect(await wins(rally)).toBe(true);
+        await new Promise((resolve) => setTimeout(resolve, 86_400_000));
+      }, 0);
       test("socket", async () => {
         const server = createServer((_, reply) => reply.end("hi")).listen(0, "127.0.0.1");
         await new Promise((resolve) => server.on("listening", resolve));
         expect(await wins(fetch("http://127.0.0.1:" + server.address().port))).toBe(true);
       });`,
   });
-  app.green(5);
-  assert.deepEqual(app.green(5).ran, [], "a server of the test's own is inside the sandbox");
+  app.green(6);
+  assert.deepEqual(app.green(6).ran, [], "a server of the test's own is inside the sandbox");
+  app.write({
+    "thread.test.ts": `${VITEST} import { Worker } from "node:worker_threads";
+      const { port1, port2 } = new MessageChannel();
+      const heard = new Promise((resolve) => (port1.onmessage = resolve));
+      const code = 'setTimeout(() => require("worker_threads").workerData.postMessage(7), 50)';
+      new Worker(code, { eval: true, workerData: port2, transferList: [port2] }).unref();
+      const { data } = await heard;
+      test("thread", () => expect(data).toBe(7));`,
+  });
+  app.green(1, ["thread"]);
 });
 
 test("skipIdle: false waits timers out", (t) => {

@@ -4,6 +4,7 @@ import type dgram from "node:dgram";
 import type net from "node:net";
 import type threads from "node:worker_threads";
 import { guardProcesses, guardThread } from "../database/children";
+import { closePorts, expectThreads } from "./ports";
 import { precede, seen, watchers as outsiders } from "./seen";
 import { LOOPBACK, type Target, targetOf } from "./target";
 
@@ -76,6 +77,7 @@ function watchThreads(module: typeof threads): void {
   const Watched = class Worker extends module.Worker {
     constructor(script: string | URL, options?: threads.WorkerOptions) {
       seen.effect({ thread: options?.eval ? "a string" : String(script).slice(0, 200) });
+      expectThreads();
       super(script, guardThread(options, outsiders.guard?.()));
       closers.push(() => void this.terminate());
     }
@@ -134,6 +136,7 @@ export function closeLeftovers(): void {
       // It was closed already.
     }
   }
+  closePorts();
   servers.clear();
   connected.clear();
 }

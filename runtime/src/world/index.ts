@@ -10,6 +10,7 @@ import { restoreEnv, watchEnv } from "./env";
 import { watchFiles } from "./files";
 import { adopting, restore, watchGlobals, watchValue, watchWithClasses } from "./guard";
 import { captureOutput, forgetStreams } from "./output";
+import { watchPorts } from "./ports";
 import { clearSchedule, real, time } from "./schedule";
 import { observeAfresh, precede, seen } from "./seen";
 import { forgetTimers } from "./timers";
@@ -41,6 +42,7 @@ export function createWorld(hooks: Hooks): void {
   watchFiles("metadata");
   watchWorkingFolder(hooks.isResident);
   watchBuiltin("node:net");
+  watchPorts();
   installCalendar(hooks.isIncidental);
   captureOutput(hooks.currentKey);
   process.exit = (code) => {
