@@ -36,6 +36,8 @@ export const time = {
   onStall: undefined as (() => void) | undefined,
 };
 
+/** What Node itself calls between two timers. */
+const runTicks = (process as NodeJS.Process & { _tickCallback(): void })._tickCallback;
 const queue = new Heap<Appointment>();
 let order = 0;
 let alarm: { due: number; timer: NodeJS.Timeout } | undefined;
@@ -59,15 +61,18 @@ function next(): Appointment | undefined {
   return queue.first;
 }
 
-/** Each gets a task of its own, so that promises settle between timers as they do in Node. */
+/** As in Node, timers that are due go ahead of immediates, and promises settle between one and the next. */
 function ring(): void {
   if (alarm) real.clearTimeout(alarm.timer);
   alarm = undefined;
-  const [moment, era] = [now(), time.era];
-  for (let appointment; (appointment = next()) && appointment.due <= moment; queue.removeFirst()) {
-    real.setImmediate((due) => era === time.era && due.keep?.(), appointment);
+  try {
+    for (let moment = now(), appointment; (appointment = next()) && appointment.due <= moment; runTicks()) {
+      queue.removeFirst();
+      appointment.keep?.();
+    }
+  } finally {
+    if (queue.first) setAlarm(queue.first.due);
   }
-  if (queue.first) setAlarm(queue.first.due);
 }
 
 function onIdle(): void {
@@ -78,7 +83,7 @@ function onIdle(): void {
   if (!appointment && time.onStall) return void real.setImmediate(time.onStall);
   if (appointment && time.maySkip) {
     time.skipped += Math.max(0, Math.ceil(appointment.due - now()));
-    return ring();
+    return void real.setImmediate(ring);
   }
   if (appointment) setAlarm(appointment.due);
   alarm?.timer.ref();
