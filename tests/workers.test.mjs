@@ -134,6 +134,12 @@ test("idle time is skipped on every clock, in Node's order, and real work is wai
         clearTimeout(+setTimeout(() => log.push("never"), 500));
         await new Promise((resolve) => AbortSignal.timeout(3000).addEventListener("abort", resolve));
         expect(log).toEqual(["first", "promise", "second", "late"]);
+        const winner = await new Promise((resolve) => setImmediate(() => {
+          setImmediate(resolve, "immediate");
+          setTimeout(resolve, 0, "timer");
+          for (const start = performance.now(); performance.now() < start + 5; );
+        }));
+        expect(winner).toBe("timer");
       });`,
     "work.test.ts": `${VITEST}
       import { readFile } from "node:fs/promises";

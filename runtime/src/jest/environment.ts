@@ -1,5 +1,6 @@
 // Jest's jsdom environment, in which tests see a window and little of Node.
 import { type Dom, openJsdom } from "../environments/jsdom";
+import { callSites } from "../failure";
 import { unit } from "../worker/unit";
 import { state } from "./state";
 
@@ -18,11 +19,23 @@ const FROM_NODE = `BroadcastChannel ByteLengthQueuingStrategy CompressionStream 
   TransformStreamDefaultController WritableStream WritableStreamDefaultController WritableStreamDefaultWriter
   clearImmediate fetch setImmediate structuredClone`.split(/\s+/);
 
+/** Node's `fetch` needs Node's own of these, while React schedules its work by what the window has. */
+const SCHEDULERS = "setImmediate clearImmediate MessageChannel setTimeout clearTimeout setInterval clearInterval".split(
+  " ",
+);
+
 /** `added` names what an environment's class put on the window. */
 export function openJestJsdom(dom: Dom, added: string[] = []): () => void {
+  // An environment may bring in Node's `fetch`, which in this one realm reads the same globals as the tests.
+  const hasFetch = added.includes("fetch");
+  const kept = (hasFetch ? SCHEDULERS : []).map((name) => [name, Reflect.get(globalThis, name)] as const);
   const close = openJsdom(dom, "jest", [...FROM_WINDOW, ...FROM_NODE, ...added]);
-  // An environment that brings in Node's `fetch` needs them all, since that finds them as globals in this one realm.
-  for (const name of added.includes("fetch") ? [] : FROM_NODE) {
+  for (const [name, own] of kept) {
+    const isHidden = !(name in dom.window);
+    keepForNode(name, own, isHidden ? undefined : Reflect.get(globalThis, name));
+    if (isHidden) state().hiddenGlobals.set(name, { value: own, writable: true });
+  }
+  for (const name of hasFetch ? [] : FROM_NODE) {
     const descriptor = Object.getOwnPropertyDescriptor(globalThis, name);
     if (descriptor && !(name in dom.window) && Reflect.deleteProperty(globalThis, name))
       state().hiddenGlobals.set(name, descriptor);
@@ -40,10 +53,16 @@ export function openJestJsdom(dom: Dom, added: string[] = []): () => void {
   return close;
 }
 
+/** Makes a global `own` to Node's internal code, and `shown` to all other. */
+function keepForNode(name: string, own: unknown, shown: unknown): void {
+  const get = (): unknown => (callSites(get, 1)[0]?.getFileName()?.startsWith("node:") ? own : shown);
+  define(globalThis, name, { get, set: (given) => keepForNode(name, own, given) });
+}
+
 /** A UI session and the app's server run on Node's own `fetch` and streams. */
 export function revealNodeGlobals(): void {
   for (const [name, descriptor] of unit.jest?.hiddenGlobals ?? [])
-    if (!(name in globalThis)) Object.defineProperty(globalThis, name, descriptor);
+    if (Reflect.get(globalThis, name) === undefined) Object.defineProperty(globalThis, name, descriptor);
 }
 
 const define = Object.defineProperty;

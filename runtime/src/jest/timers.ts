@@ -23,7 +23,7 @@ function useFakeTimers(given: TimerOptions | string = {}): unknown {
   if (!(isLegacy && own.legacyTimers && unit.timers.isFake)) {
     unit.timers.useReal();
     unit.timers.use(options);
-    const names = LEGACY_MOCKS.split(" ").filter((name) => name in globalThis);
+    const names = LEGACY_MOCKS.split(" ").filter((name) => Reflect.get(globalThis, name));
     own.legacyTimers = isLegacy ? names.map((name) => [name, Reflect.get(globalThis, name)]) : undefined;
   }
   for (const [name, fake] of own.legacyTimers ?? []) {
