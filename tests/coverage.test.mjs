@@ -157,7 +157,7 @@ test("what Babel adds does not count", (t) => {
 
 test("under swc and ts-jest, the figures are Jest's, which count what those add", (t) => {
   for (const transform of ["@swc/jest", "ts-jest"]) {
-    const config = { transform: { "\\.ts$": transform }, coverageReporters: ["json-summary"] };
+    const config = { transform: { "\\.ts$": transform }, testRegex: "test.ts$", coverageReporters: ["json-summary"] };
     const files = {
       "package.json": JSON.stringify({ jest: { ...config, collectCoverageFrom: ["src/**"] } }),
       "tsconfig.json": '{ "compilerOptions": { "target": "es2022", "module": "commonjs", "isolatedModules": true } }',

@@ -42,6 +42,26 @@ function resolveTransformer(name: string, root: string): string {
   throw errorOf({ name: "ConfigError", message: `the transform \`${name}\` cannot be found`, hint: "install it" });
 }
 
+/** The settings that transforms read, in the forms that Jest gives them. */
+function normalized(
+  { testRegex = [], moduleNameMapper = {}, transform = {}, ...rest }: JestConfig,
+  cwd: string,
+): object {
+  const rooted = (target: unknown): unknown => (typeof target === "string" ? target.replace("<rootDir>", cwd) : target);
+  return {
+    cwd,
+    cacheDirectory: tmpdir(),
+    globals: {},
+    extensionsToTreatAsEsm: [],
+    moduleFileExtensions: ["js", "ts", "tsx", "json"],
+    testMatch: [],
+    ...rest,
+    testRegex: [testRegex].flat(),
+    moduleNameMapper: Object.entries(moduleNameMapper as object).map(([find, target]) => [find, rooted(target)]),
+    transform: Object.entries(transform).map((entry) => entry.flat()),
+  };
+}
+
 function outputOf(result: Result): PluginOutput {
   const { code, map } = typeof result === "string" ? { code: result, map: undefined } : result;
   if (map) return { code, map: typeof map === "string" ? map : JSON.stringify(map) };
@@ -81,19 +101,9 @@ export class TransformHost {
     )?.[1];
     if (!transform || source === null) return null;
     const transformer = await this.transformer(transform);
-    const config = {
-      cwd: this.root,
-      cacheDirectory: tmpdir(),
-      globals: {},
-      extensionsToTreatAsEsm: [],
-      moduleFileExtensions: ["js", "ts", "tsx", "json"],
-      testMatch: [],
-      testRegex: [],
-      ...this.config,
-    };
     const isModule = this.isModule(id);
     const options = {
-      config,
+      config: normalized(this.config, this.root),
       configString: JSON.stringify(this.config),
       cacheFS: new Map(),
       instrument: false,
