@@ -28,6 +28,7 @@ mod stream;
 mod tape;
 mod tls;
 mod traffic;
+mod traits;
 mod transaction;
 mod transcript;
 mod wire;

@@ -65,11 +65,11 @@ impl Hub {
             self.lease = Some(Lease::new(template.clone(), &self.mail).map_err(failure)?);
         }
         self.mail.clear();
-        Ok(if self.unit.wants_commits {
-            Route::Commits(Commits::new(template, self.mail.clone()))
-        } else {
-            Route::Shared
-        })
+        if self.unit.wants_commits {
+            return Ok(Route::Commits(Commits::new(template, self.mail.clone())));
+        }
+        self.lease.iter_mut().for_each(|lease| lease.is_in_use = true);
+        Ok(Route::Shared)
     }
 
     pub fn ask_for_commits(&mut self) {

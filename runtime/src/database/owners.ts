@@ -9,7 +9,7 @@ import { Origins } from "./origins";
 export class Owners {
   private readonly storage = new AsyncLocalStorage<TestNode | undefined>();
   private readonly reported = new Set<TestNode>();
-  readonly origins = new Origins(() => this.storage.getStore() !== undefined);
+  readonly origins = new Origins(() => this.storage.getStore());
   /** Following asynchronous work slows every promise, so it starts only once something could connect. */
   private isOn = false;
   private modulesSeen = 0;

@@ -86,7 +86,7 @@ pub struct Grounds {
 
 pub struct Template {
     pub server: Server,
-    key: Hash,
+    pub key: Hash,
 }
 
 impl Template {

@@ -117,6 +117,13 @@ impl Server {
         self.replicate(None)
     }
 
+    /// A copy that an earlier worker left, and how many statements have written to it since it was vacuumed.
+    pub fn take_spare(&self, key: Hash) -> Option<(Replica, usize)> {
+        let Self::Native(native) = self else { return None };
+        let (address, writes) = native.take_spare(key)?;
+        Some((Replica { address, keeper: Keeper::Native(native.clone()) }, writes))
+    }
+
     /// A copy of the template with this key, or an empty database.
     pub fn replicate(&self, key: Option<Hash>) -> io::Result<Replica> {
         match self {
@@ -140,6 +147,13 @@ impl Replica {
         match &mut self.keeper {
             Keeper::Native(native) => native.claim(key).and_then(|()| native.save(&self.address.database, key)),
             Keeper::Lite(lite, host, project) => lite.save(host, *project, key),
+        }
+    }
+
+    /// For a copy that holds what its template does, with nothing connected to it.
+    pub fn shelve(&self, key: Hash, writes: usize) {
+        if let Keeper::Native(native) = &self.keeper {
+            native.shelve(&self.address.database, key, writes);
         }
     }
 

@@ -19,7 +19,7 @@ pub struct Native {
     pub address: Address,
     /// Starts the name of each of this project's databases. The rest is an owner, and a number or `template`.
     pub prefix: String,
-    /// Owns the databases that this process makes. A template is owned by its key.
+    /// Owns the databases that this process makes. A template and its spares are owned by its key.
     instance: Hash,
     made: AtomicU64,
     /// The key of the template that is in use.
@@ -100,9 +100,12 @@ impl Native {
         admin.query("delete from pg_db_role_setting").map(drop)
     }
 
+    fn fresh_name(&self) -> String {
+        format!("{}{:016x}_{}", self.prefix, self.instance, self.made.fetch_add(1, Ordering::Relaxed))
+    }
+
     pub fn create(&self, original: &str) -> io::Result<Address> {
-        let name = format!("{}{:016x}_{}", self.prefix, self.instance, self.made.fetch_add(1, Ordering::Relaxed));
-        let mut admin = self.admin.lock();
+        let (name, mut admin) = (self.fresh_name(), self.admin.lock());
         admin.query(&format!("create database {name} template {original}"))?;
         // A copy does not have what `ALTER DATABASE … SET` gave the original.
         let settings = "select unnest(setconfig) from pg_db_role_setting join pg_database on oid = setdatabase";
@@ -112,6 +115,23 @@ impl Native {
             admin.query(&format!("{set}; alter database {name} set {} from current", escape_identifier(key)))?;
         }
         Ok(self.address.of(&name))
+    }
+
+    /// Keeps a copy that is as good as new for a later worker, since making one is most of the time that a start takes.
+    /// It goes with its template, and its name holds its wear. A given server is left with no more than it must be.
+    pub fn shelve(&self, name: &str, key: Hash, wear: usize) {
+        if self.is_private() && *self.claimed.lock() == Some(key) {
+            let spare = format!("{}{key:016x}_{:010}{wear}", self.prefix, unique());
+            let _ = self.admin.lock().query(&format!("alter database {name} rename to {spare}"));
+        }
+    }
+
+    pub fn take_spare(&self, key: Hash) -> Option<(Address, usize)> {
+        let (start, name, mut admin) = (format!("{}{key:016x}_", self.prefix), self.fresh_name(), self.admin.lock());
+        let spares = admin.query(&format!("select datname from pg_database where datname ~ '^{start}[0-9]+$'"));
+        let spare = spares.ok()?.concat().pop()?;
+        admin.query(&format!("alter database {spare} rename to {name}")).ok()?;
+        Some((self.address.of(&name), spare.get(start.len() + 10..)?.parse().ok()?))
     }
 
     /// Makes a database the template for this key, unless another process has just made one.
