@@ -43,6 +43,8 @@ test("it starts with the first connection, reruns what a migration touches, and 
   const broken = app.test();
   assert.deepEqual(broken.ran, ["counts"]);
   assert.match(broken.messages, /type "nonsense" does not exist\n\s+at migrations\/2 é.sql:6:6/);
+  app.write({ "migrations/2 é.sql": Buffer.from("-- é\nselect 'é';", "latin1") });
+  assert.match(app.test().messages, /not UTF-8 text[^]*2 é.sql:2:9/);
   app.write({ "migrations/2 é.sql": "create role reader;\ninsert into notes values ('seeded');" });
   assert.deepEqual(app.test().verdicts, { counts: "failed", adds: "passed" });
   app.write({ "migrations/2 é.sql": "create role reader;" });
@@ -53,6 +55,14 @@ test("it starts with the first connection, reruns what a migration touches, and 
   process.kill(processesOf(app).find(({ isServer }) => isServer).pid, "SIGKILL");
   await until("nothing is left", () => !started.some(isRunning));
   app.green(2, ["--all"]);
+
+  // The next run takes over this one's copy of the template.
+  app.write({
+    "migrations/3.sql": "alter table notes add id serial;",
+    "a.test.ts": `import { equal, sql, test } from "greenroom";
+      test("is the first", () => equal(sql("insert into notes default values; select id from notes").all(), [{ id: 1 }]));`,
+  });
+  for (const _ of [1, 2, 3]) app.green(1, ["--all", "--no-server"]);
 });
 
 test("a given server keeps its own databases, and no test reaches the developer's", async (t) => {

@@ -13,8 +13,8 @@ use tempfile::NamedTempFile;
 use super::calls::{Act, Peer};
 use super::reads::{Reads, is_dependency};
 use super::{Database, Grounds, trace};
-use crate::address::Address;
-use crate::backend::Backend;
+use crate::postgres::address::Address;
+use crate::postgres::backend::Backend;
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 /// Only the first process is told if greenroom dies, so it passes that on to the rest.

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use greenroom_protocol::{Aspect, Failure};
 
 use super::sources::{Source, Sources};
-use crate::address::Address;
-use crate::backend::{Backend, notice_of};
-use crate::words::{Word, span, statements};
+use crate::postgres::address::Address;
+use crate::postgres::backend::{Backend, notice_of};
+use crate::text::words::{Word, span, statements};
 
 const USUAL_FOLDERS: [&str; 4] = ["migrations", "drizzle", "prisma/migrations", "db/migrations"];
 /// The tools' files that may name another folder, each with the setting that does.
@@ -103,9 +103,14 @@ fn undoes(path: &Path) -> bool {
 pub fn apply(migrations: &[Source], address: &Address) -> Result<(), Failure> {
     let lost = |error: io::Error| Failure::new("DatabaseError", format!("the migrations cannot run: {error}"));
     let mut backend = Backend::connect(address).map_err(lost)?;
-    for Source { path, text, .. } in migrations {
+    for Source { path, text, is_utf8, .. } in migrations {
         let sql = upward(text);
         let statements = statements(&sql);
+        // What is not text does no harm in a comment between statements.
+        let is_garbled = |letter| letter == '\0' || (letter == char::REPLACEMENT_CHARACTER && !is_utf8);
+        if let Some(start) = statements.iter().find_map(|it| Some(span(it).start + sql[span(it)].find(is_garbled)?)) {
+            return Err(failure(&io::Error::other("it is not UTF-8 text"), path, &sql, start).hint("save it as UTF-8"));
+        }
         let mut run =
             |text: &str, start: usize| backend.query(text).map_err(|error| failure(&error, path, &sql, start));
         // Each statement runs alone, so that an error has a line even where Postgres gives it no position.
@@ -125,9 +130,10 @@ pub fn apply(migrations: &[Source], address: &Address) -> Result<(), Failure> {
 fn upward(text: &str) -> String {
     let is_down = |line: &str| DOWN_MARKERS.iter().any(|marker| line.trim().to_lowercase().starts_with(marker));
     // pg_dump writes these for psql.
-    let blank =
-        |line| if ["\\restrict ", "\\unrestrict "].iter().any(|it| str::starts_with(line, it)) { "" } else { line };
-    text.lines().take_while(|line| !is_down(line)).map(blank).collect::<Vec<_>>().join("\n")
+    let is_for_psql = |line: &str| ["\\restrict ", "\\unrestrict "].iter().any(|it| line.starts_with(it));
+    let text = text.replace("\r\n", "\n");
+    let lines = text.split_inclusive(['\n', '\r']).take_while(|line| !is_down(line));
+    lines.map(|line| if is_for_psql(line) { "\n" } else { line }).collect()
 }
 
 fn needs_own_transaction(statement: &[Word]) -> bool {

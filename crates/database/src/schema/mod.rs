@@ -2,9 +2,11 @@
 
 mod calls;
 mod command;
+mod developer;
 mod files;
 mod reads;
 mod sources;
+mod template;
 mod trace;
 
 use std::collections::BTreeMap;
@@ -13,21 +15,20 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::Arc;
 
-use greenroom_disk::{Cache, Disk, Fact, Hash, Shelf, hash_of};
+use greenroom_disk::{Cache, Disk, Fact, Shelf, hash_of};
 use greenroom_protocol::{Aspect, DatabaseSettings, Failure};
 use parking_lot::Mutex;
 use rustix::process::Signal;
 use serde::{Deserialize, Serialize};
 
 use self::command::Migration;
+use self::developer::Mention;
 use self::sources::Sources;
-use crate::address::Address;
-use crate::backend::Backend;
-use crate::clock;
-use crate::developer::{self, Mention};
-use crate::server::{Choice, Replica, Server, unique};
+use self::template::RECIPE;
+pub use self::template::Template;
+use crate::postgres::address::Address;
+use crate::server::{Choice, Server, unique};
 
-const KIT: &str = include_str!("../kit.sql");
 /// What each `migrate` command was last seen to read.
 const READS: Shelf = Shelf { name: "migrate", days: 14 };
 /// Other names under which frameworks and hosts keep the URL. Each is pointed at the test database too.
@@ -84,22 +85,6 @@ pub struct Grounds {
     pub is_partial: bool,
 }
 
-pub struct Template {
-    pub server: Server,
-    pub key: Hash,
-}
-
-impl Template {
-    pub fn replicate(&self) -> io::Result<Replica> {
-        self.server.replicate(Some(self.key))
-    }
-
-    /// Whether its server can have more than one.
-    pub fn has_backends(&self) -> bool {
-        matches!(self.server, Server::Native(_))
-    }
-}
-
 impl Database {
     pub fn new(host: Arc<Host>, folder: PathBuf, settings: DatabaseSettings) -> Self {
         Self { host, folder, settings, state: Mutex::default(), mentions: Mutex::default() }
@@ -144,27 +129,29 @@ impl Database {
         let Some(command) = &self.settings.migrate else {
             let program = sources.hash();
             let migrations = files::find(configured, [&self.folder, &self.host.root], &mut sources)?;
-            let key = hash_of((KIT, program, migrations.iter().map(|it| it.hash).collect::<Vec<_>>()));
+            let key = hash_of((RECIPE, program, migrations.iter().map(|it| it.hash).collect::<Vec<_>>()));
             let server = self.start(state, choice)?;
-            return find(state, &server, key)
-                .map_or_else(|| make(server, |address| files::apply(&migrations, address).map(|()| key)), Ok);
+            return Template::find(state.template.as_ref(), &server, key).map_or_else(
+                || Template::make(server, |address| files::apply(&migrations, address).map(|()| key)),
+                Ok,
+            );
         };
         // A command may leave the reading to another process, such as Docker.
         let named = configured.map(|path| sources.files(Path::new(path))).unwrap_or_default();
         named.iter().for_each(|path| _ = sources.look(Aspect::Content, path));
-        let (slot, base) = (hash_of(&self.folder), hash_of((KIT, command, sources.hash())));
+        let (slot, base) = (hash_of(&self.folder), hash_of((RECIPE, command, sources.hash())));
         let key_of = |grounds: &Grounds| {
             hash_of((base, &grounds.facts, grounds.variables.iter().map(|name| env.get(name)).collect::<Vec<_>>()))
         };
         let server = self.start(state, choice)?;
         if let Some(known) = self.host.cache.get::<Grounds>(READS, slot, base)
             && known.facts.iter().all(|fact| self.host.disk.holds(fact))
-            && let Some(template) = find(state, &server, key_of(&known))
+            && let Some(template) = Template::find(state.template.as_ref(), &server, key_of(&known))
         {
             *grounds = known;
             return Ok(template);
         }
-        make(server, |address| {
+        Template::make(server, |address| {
             Migration { command, database: self, env, address }.run(grounds)?;
             self.host.cache.put(READS, slot, base, grounds);
             Ok(if grounds.is_partial { unique().into() } else { key_of(grounds) })
@@ -181,29 +168,6 @@ impl Database {
         };
         Ok(state.server.insert((choice, server)).1.clone())
     }
-}
-
-/// The template that is in use is given again, so that workers keep their copies of it.
-fn find(state: &State, server: &Server, key: Hash) -> Option<Arc<Template>> {
-    let current = state.template.clone().filter(|template| template.key == key);
-    server.keep(key).then(|| current.unwrap_or_else(|| Arc::new(Template { server: server.clone(), key })))
-}
-
-/// `migrate` is given an empty database, and returns the key for what it did there.
-fn make(server: Server, migrate: impl FnOnce(&Address) -> Result<Hash, Failure>) -> Result<Arc<Template>, Failure> {
-    let failure = |error| Failure::new("DatabaseError", format!("the template database cannot be made: {error}"));
-    let draft = server.draft().map_err(failure)?;
-    let key = migrate(&draft.address)?;
-    equip(&draft.address).and_then(|()| draft.save(key)).map_err(failure)?;
-    Ok(Arc::new(Template { server, key }))
-}
-
-fn equip(address: &Address) -> io::Result<()> {
-    let mut backend = Backend::connect(address)?;
-    backend.query(KIT)?;
-    clock::install(&mut backend)?;
-    backend.close();
-    Ok(())
 }
 
 fn unreachable(choice: &Choice, error: &io::Error) -> Failure {

@@ -19,6 +19,7 @@ pub struct Source {
     pub path: PathBuf,
     pub hash: Hash,
     pub text: String,
+    pub is_utf8: bool,
 }
 
 impl<'s> Sources<'s> {
@@ -39,7 +40,9 @@ impl<'s> Sources<'s> {
     pub fn read(&mut self, path: &Path) -> Option<Source> {
         let (bytes, hash) = self.disk.read(&self.disk.watch(Aspect::Content, path));
         self.facts.push(Fact { aspect: Aspect::Content, path: path.to_owned(), hash });
-        Some(Source { path: path.to_owned(), hash, text: greenroom_disk::text(&bytes.ok()?).into_owned() })
+        let bytes = bytes.ok()?;
+        let (text, is_utf8) = (greenroom_disk::text(&bytes).into_owned(), str::from_utf8(&bytes).is_ok());
+        Some(Source { path: path.to_owned(), hash, text, is_utf8 })
     }
 
     /// The files in a folder and below it, in order, or the one file that the path is.

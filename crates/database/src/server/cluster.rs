@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 use greenroom_disk::hash_of;
 use rustix::process::{Pid, Signal, geteuid, kill_process};
 
-use crate::address::{Address, PORT};
-use crate::backend::Backend;
+use crate::postgres::address::{Address, PORT};
+use crate::postgres::backend::Backend;
 use crate::schema::Host;
 
 const START_LIMIT: Duration = Duration::from_secs(60);

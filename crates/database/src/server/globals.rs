@@ -4,12 +4,11 @@ use std::io;
 use std::sync::Arc;
 
 use postgres_protocol::escape::escape_literal;
-use sqlparser::tokenizer::Token;
 
 use super::Server;
 use super::native::Native;
-use crate::backend::Backend;
-use crate::words::{Word, words};
+use crate::postgres::backend::Backend;
+use crate::text::global::Global;
 
 /// With the rows of each that are about no one database.
 const CATALOGS: [(&str, &str); 4] = [
@@ -19,53 +18,13 @@ const CATALOGS: [(&str, &str); 4] = [
     ("pg_shdescription", "true"),
 ];
 
-/// What a statement changes that is not inside its database.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Global {
-    RoleOrDatabase,
-    /// The server's settings, a tablespace or a subscription.
-    Lasting,
-}
-
-impl Global {
-    /// Of a statement, or of the body of a function with all that it may `EXECUTE`.
-    pub fn of(code: &[Word]) -> Option<Self> {
-        let texts: Vec<_> = code.iter().map(|word| word.text.as_str()).collect();
-        let at = |index: usize| match (&texts[..index], &code[index].token) {
-            ([.., "execute"] | [.., "format", "("], Token::SingleQuotedString(text)) => Self::of(&words(text)),
-            ([.., "execute"] | [.., "format", "("], Token::DollarQuotedString(text)) => Self::of(&words(&text.value)),
-            ([] | [.., ";" | "begin" | "then" | "else" | "loop"], _) => {
-                Self::of_statement(texts[index..].split(|text| *text == ";").next()?)
-            }
-            _ => None,
-        };
-        (0..code.len()).filter_map(at).max()
-    }
-
-    fn of_statement(texts: &[&str]) -> Option<Self> {
-        match texts {
-            [_, "user", "mapping", ..] => None,
-            ["create" | "alter" | "drop", "system" | "tablespace" | "subscription", ..] => Some(Self::Lasting),
-            ["create" | "alter" | "drop", "role" | "user" | "group" | "database", ..]
-            | ["comment", "on", "role" | "database", ..]
-            | ["reassign" | "drop", "owned", ..] => Some(Self::RoleOrDatabase),
-            ["grant" | "revoke", ..] => match texts.iter().skip_while(|text| **text != "on").nth(1) {
-                None | Some(&"database") => Some(Self::RoleOrDatabase),
-                Some(&"parameter" | &"tablespace") => Some(Self::Lasting),
-                Some(_) => None,
-            },
-            _ => None,
-        }
-    }
-}
-
 /// The right to change a private cluster's roles, which one unit has at a time, for as long as this is kept.
-pub struct Turn {
+pub struct GlobalLock {
     _holder: Backend,
 }
 
-impl Turn {
-    /// Waits for it. Any other server has no turns, since nothing like this is ever committed there.
+impl GlobalLock {
+    /// Waits for it. Any other server has no such lock, since nothing like this is ever committed there.
     pub fn take(server: &Server) -> Option<Self> {
         let mut holder = Backend::connect(&private(server)?.address).ok()?;
         holder.query("select pg_advisory_lock(0)").ok().map(|_| Self { _holder: holder })
@@ -130,23 +89,4 @@ fn private(server: &Server) -> Option<&Arc<Native>> {
 /// Those that tests or migrations made themselves.
 fn databases(backend: &mut Backend, native: &Native) -> io::Result<Vec<String>> {
     Ok(backend.query(&format!("select datname from pg_database where datname !~ '^{}'", native.prefix))?.concat())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_what_is_about_the_server_is_found() {
-        let of = |sql| Global::of(&words(sql));
-        for sql in
-            ["CREATE USER a", "grant a to b", "begin if true then execute format('drop role %I', a); end if; end"]
-        {
-            assert_eq!(of(sql), Some(Global::RoleOrDatabase), "{sql}");
-        }
-        for sql in ["alter table a drop role", "grant all on a to b", "create user mapping for a", "select 'drop user'"]
-        {
-            assert_eq!(of(sql), None, "{sql}");
-        }
-    }
 }

@@ -10,7 +10,7 @@ use greenroom_disk::Hash;
 use rustix::process::Signal;
 
 use super::unique;
-use crate::address::Address;
+use crate::postgres::address::Address;
 use crate::schema::Host;
 
 pub struct Lite {

@@ -14,10 +14,10 @@ use greenroom_disk::Hash;
 use greenroom_protocol::Failure;
 
 use self::cluster::Cluster;
-pub use self::globals::{Global, Globals, Turn};
+pub use self::globals::{GlobalLock, Globals};
 use self::lite::Lite;
 use self::native::Native;
-use crate::address::Address;
+use crate::postgres::address::Address;
 use crate::schema::Host;
 
 /// Names the folder of Postgres's programs, or `pglite`.

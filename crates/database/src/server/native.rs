@@ -11,8 +11,8 @@ use postgres_protocol::escape::{escape_identifier, escape_literal};
 
 use super::cluster::Cluster;
 use super::unique;
-use crate::address::Address;
-use crate::backend::{Backend, notice_of};
+use crate::postgres::address::Address;
+use crate::postgres::backend::{Backend, notice_of};
 
 pub struct Native {
     admin: Mutex<Backend>,

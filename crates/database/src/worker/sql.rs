@@ -3,8 +3,8 @@
 use bytes::{Bytes, BytesMut};
 use greenroom_protocol::Rows;
 
-use crate::request::{Request, Scripts, Target};
-use crate::wire::{self, Frame, Malformed};
+use crate::postgres::wire::{self, Frame, Malformed};
+use crate::proxy::request::{Request, Scripts, Target};
 
 /// No driver's connection has this id.
 pub const CONNECTION: u32 = 0;

@@ -8,14 +8,14 @@ use std::thread::JoinHandle;
 use greenroom_protocol::{Clock, Traffic};
 use parking_lot::Mutex;
 
-use crate::address::Address;
-use crate::backend::{Backend, Canceller, notice_of};
-use crate::connection::{Connection, State, Turn};
-use crate::link::Link;
-use crate::mail::{Delivery, Mail};
-use crate::request::Request;
-use crate::savepoints::{Savepoints, ScopeId};
-use crate::wire::Notice;
+use super::connection::{Connection, State, Turn};
+use super::link::Link;
+use super::mail::{Delivery, Mail};
+use super::request::Request;
+use super::savepoints::{Savepoints, ScopeId};
+use crate::postgres::address::Address;
+use crate::postgres::backend::{Backend, Canceller, notice_of};
+use crate::postgres::wire::Notice;
 
 type Order = Box<dyn FnOnce(&mut Pump) + Send>;
 

@@ -5,7 +5,7 @@ use std::io;
 
 use postgres_protocol::escape::escape_literal;
 
-use crate::link::Link;
+use super::link::Link;
 
 /// Tells a suite, a test or a child from all others.
 pub type ScopeId = u64;

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use greenroom_protocol::{Failure, Statement, TestResult};
 
-use crate::savepoints::ScopeId;
+use super::tape::{Question, Tape};
+use super::transcript::Event;
+use crate::postgres::wire::Frame;
+use crate::proxy::savepoints::ScopeId;
 use crate::schema::Grounds;
-use crate::tape::{Question, Tape};
-use crate::transcript::Event;
-use crate::wire::Frame;
 
 /// How many of each test's statements are kept, and how many of those a failure shows.
 const KEPT: usize = 50;

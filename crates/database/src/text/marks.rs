@@ -1,7 +1,8 @@
 //! What a statement's words say of its needs and its effects.
 
-use crate::server::Global;
-use crate::words::{Word, body, words};
+use super::clock::keeps_real_time;
+use super::global::Global;
+use super::words::{Word, body, words};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Marks {
@@ -14,7 +15,8 @@ pub struct Marks {
     pub global: Option<Global>,
     pub may_write: bool,
     pub reads_time: bool,
-    pub draws: bool,
+    /// Whether it draws a random number, or reads a time that is not the test's.
+    pub is_volatile: bool,
     pub defers: bool,
     pub sets_sequence: bool,
     /// Once a setting of the app's own has been named, a session gives it as empty and no longer as missing.
@@ -34,12 +36,14 @@ impl Marks {
     }
 
     pub fn add_statement(&mut self, statement: &[Word]) {
-        self.add(statement);
         statement.iter().filter_map(|word| body(statement, word)).for_each(|(_, code)| self.add(&words(code)));
+        self.is_greeting = false;
+        self.add(statement);
     }
 
     fn add(&mut self, words: &[Word]) {
         let texts = &words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>()[..];
+        self.is_volatile |= keeps_real_time(words);
         self.global = self.global.max(Global::of(words));
         let has = |phrase: &[&str]| texts.windows(phrase.len()).any(|window| window == phrase);
         let needs_commits = match texts {
@@ -65,9 +69,9 @@ impl Marks {
                 "deferrable" | "deferred" => self.defers = true,
                 "setval" => self.sets_sequence = true,
                 "random" | "gen_random_uuid" | "gen_random_bytes" | "gen_salt" | "uuidv4" | "uuidv7" => {
-                    self.draws = true
+                    self.is_volatile = true
                 }
-                "uuid_generate_v1" | "uuid_generate_v4" => self.draws = true,
+                "uuid_generate_v1" | "uuid_generate_v4" => self.is_volatile = true,
                 "locked" if has(&["skip", "locked"]) => self.contends = Some("SKIP LOCKED"),
                 "nowait" => self.contends = Some("NOWAIT"),
                 "set_config" => {

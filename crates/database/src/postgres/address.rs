@@ -7,7 +7,7 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode
 use url::Url;
 use url::form_urlencoded::Serializer;
 
-use crate::tls::Tls;
+use super::tls::Tls;
 
 /// The port in the name of each socket that greenroom makes. It is unassigned, and only root could listen on it.
 pub const PORT: u16 = 4;

@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 use greenroom_protocol::Traffic;
 use parking_lot::Mutex;
 
-use crate::address::Address;
-use crate::hub::Hub;
+use super::hub::Hub;
+use crate::postgres::address::Address;
 
 /// The worker's own connections have lower ids.
 pub const FIRST_CONNECTION: u32 = 1 << 30;

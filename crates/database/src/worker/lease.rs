@@ -3,13 +3,13 @@
 use std::io;
 use std::sync::Arc;
 
-use crate::lane::{Lane, Pump};
-use crate::link::Link;
-use crate::mail::Mail;
-use crate::marks::Marks;
+use super::traits::Traits;
+use crate::proxy::lane::{Lane, Pump};
+use crate::proxy::link::Link;
+use crate::proxy::mail::Mail;
 use crate::schema::Template;
 use crate::server::Replica;
-use crate::traits::Traits;
+use crate::text::marks::Marks;
 
 /// Rows that were rolled back still take room, and slow each scan, until this many statements have written.
 const VACUUM_AFTER: usize = 2000;

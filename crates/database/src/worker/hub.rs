@@ -6,16 +6,16 @@ use std::time::Duration;
 
 use greenroom_protocol::{Clock, DatabaseNews, Failure};
 
-use crate::commits::Commits;
-use crate::journal::{Journal, Usage};
-use crate::lane::Lane;
-use crate::lease::Lease;
-use crate::mail::{Delivery, Mail};
-use crate::request::Scripts;
-use crate::sandbox::Assignment;
-use crate::server::Turn;
-use crate::tape::Tape;
-use crate::traffic::Client;
+use super::commits::Commits;
+use super::journal::{Journal, Usage};
+use super::lease::Lease;
+use super::sandbox::Assignment;
+use super::tape::Tape;
+use super::traffic::Client;
+use crate::proxy::lane::Lane;
+use crate::proxy::mail::{Delivery, Mail};
+use crate::proxy::request::Scripts;
+use crate::server::GlobalLock;
 
 /// How long a statement may go on once its test has ended, and then how often it is told to stop.
 const GRACE: Duration = Duration::from_millis(200);
@@ -60,7 +60,7 @@ pub struct Unit {
     /// The connection that has taken advisory locks for its session.
     pub locker: Option<u32>,
     /// It comes after the route, so that it is given up only when all has been undone.
-    pub turn: Option<Turn>,
+    pub global_lock: Option<GlobalLock>,
 }
 
 impl Hub {

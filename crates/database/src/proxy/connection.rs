@@ -8,11 +8,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use bytes::BytesMut;
 use greenroom_protocol::{Clock, Traffic};
 
-use crate::link::{Link, Outcome, Prepared};
-use crate::request::{Request, Target};
-use crate::savepoints::{Savepoints, ScopeId};
-use crate::script::{Kind, Modes, Script};
-use crate::wire::{Notice, put};
+use super::link::{Link, Outcome, Prepared};
+use super::request::{Request, Target};
+use super::savepoints::{Savepoints, ScopeId};
+use crate::postgres::wire::{Notice, put};
+use crate::text::script::{Kind, Modes, Script};
 
 static STATEMENTS: AtomicU64 = AtomicU64::new(0);
 /// The code of the errors that are greenroom's own.

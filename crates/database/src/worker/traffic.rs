@@ -6,15 +6,15 @@ use std::time::Duration;
 use bytes::BytesMut;
 use greenroom_protocol::{Failure, Traffic};
 
-use crate::connection::{Connection, REFUSED};
-use crate::hub::{Hub, Route};
-use crate::journal::Scope;
-use crate::lane::Pump;
-use crate::mail::Delivery;
-use crate::request::{Opening, Request};
-use crate::tape::{Question, Understudy};
-use crate::transcript::{Names, Transcript};
-use crate::wire::{Frame, Malformed, Notice};
+use super::hub::{Hub, Route};
+use super::journal::Scope;
+use super::tape::{Question, Understudy};
+use super::transcript::{Names, Transcript};
+use crate::postgres::wire::{Frame, Malformed, Notice};
+use crate::proxy::connection::{Connection, REFUSED};
+use crate::proxy::lane::Pump;
+use crate::proxy::mail::Delivery;
+use crate::proxy::request::{Opening, Request};
 
 /// How long a worker stands still for an answer. Meanwhile none of its timers run, nor its other connections.
 const PATIENCE: Duration = Duration::from_millis(20);

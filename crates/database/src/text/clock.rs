@@ -5,12 +5,15 @@ use std::io;
 use std::ops::Range;
 
 use greenroom_protocol::Clock;
+use sqlparser::tokenizer::Token;
 
-use crate::backend::Backend;
-use crate::words::{Word, body, statements};
+use super::words::{Word, body, statements};
+use crate::postgres::backend::{Backend, notice_of};
 
+pub const DEFINITIONS: &str = include_str!("definitions.sql");
 const FUNCTIONS: [&str; 4] = ["now", "transaction_timestamp", "statement_timestamp", "clock_timestamp"];
 const KEYWORDS: [&str; 5] = ["current_timestamp", "current_date", "current_time", "localtimestamp", "localtime"];
+const MOMENTS: [&str; 4] = ["now", "today", "tomorrow", "yesterday"];
 /// Bodies may hold bodies, but not without end.
 const DEPTH_LIMIT: u32 = 8;
 
@@ -42,7 +45,11 @@ fn find(words: &[Word], offset: usize, depth: u32, edits: &mut Vec<(Range<usize>
         if let Some((start, code)) = body(words, word).filter(|_| depth < DEPTH_LIMIT) {
             statements(code).iter().for_each(|inner| find(inner, offset + start, depth + 1, edits));
         }
-        let (name, is_call) = (word.text.as_str(), text(1) == "(");
+        let name = match &word.token {
+            Token::Word(quoted) if FUNCTIONS.contains(&quoted.value.as_str()) => &quoted.value,
+            _ => word.text.as_str(),
+        };
+        let is_call = text(1) == "(";
         let start = match (text(-1), KEYWORDS.contains(&name)) {
             (_, false) if !(is_call && text(2) == ")" && FUNCTIONS.contains(&name)) => continue,
             (".", false) if text(-2) == "pg_catalog" => words[index - 2].span.start,
@@ -55,12 +62,27 @@ fn find(words: &[Word], offset: usize, depth: u32, edits: &mut Vec<(Range<usize>
     }
 }
 
-/// Rewrites what the migrations made.
+/// Whether the statement reads the time in a way that cannot be rewritten: `'today'`, say, or `age()` of one argument.
+pub fn keeps_real_time(words: &[Word]) -> bool {
+    let reads = |(index, word): (usize, &Word)| match (&word.token, word.text.as_str()) {
+        (Token::SingleQuotedString(text), _) => MOMENTS.iter().any(|moment| text.trim().eq_ignore_ascii_case(moment)),
+        (_, "age" | "timeofday") => words.get(index + 1).is_some_and(|next| next.text == "("),
+        _ => false,
+    };
+    words.iter().enumerate().any(reads)
+}
+
+/// The definition with each reading of the time replaced, if it has any.
+pub fn rewritten(definition: &str) -> Option<String> {
+    Some(rewrite(definition, 0..definition.len(), &statements(definition))).filter(|text| text != definition)
+}
+
+/// Rewrites what the migrations made. A materialized view that others depend on cannot be, and keeps the real time.
 pub fn install(backend: &mut Backend) -> io::Result<()> {
-    for row in backend.query(include_str!("definitions.sql"))? {
-        let rewritten = rewrite(&row[0], 0..row[0].len(), &statements(&row[0]));
-        if rewritten != row[0] {
-            backend.query(&format!("set check_function_bodies = off; {rewritten}"))?;
+    for text in backend.query(DEFINITIONS)?.iter().filter_map(|row| rewritten(&row[0])) {
+        match backend.query(&format!("set check_function_bodies = off; {text}")) {
+            Err(error) if notice_of(&error).is_none_or(|notice| notice.get(b'C') != "2BP01") => return Err(error),
+            _ => {}
         }
     }
     Ok(())

@@ -4,10 +4,11 @@ use std::io;
 
 use bytes::BytesMut;
 
-use crate::link::Link;
-use crate::marks::Marks;
-use crate::savepoints::Savepoints;
-use crate::script::Script;
+use crate::proxy::link::Link;
+use crate::proxy::savepoints::Savepoints;
+use crate::text::clock;
+use crate::text::marks::Marks;
+use crate::text::script::Script;
 
 pub struct Traits {
     pub marks: Marks,
@@ -21,9 +22,9 @@ pub struct Traits {
 impl Traits {
     pub fn read(link: &mut Link) -> io::Result<Self> {
         let (mut marks, mut functions) = (Marks::default(), Vec::new());
-        for row in link.ask(include_str!("definitions.sql"))? {
+        for row in link.ask(clock::DEFINITIONS)? {
             marks.reads_time |= row[0].contains("greenroom.");
-            marks.draws |= Marks::of_code(&row[0]).draws;
+            marks.is_volatile |= Marks::of_code(&row[0]).is_volatile || clock::rewritten(&row[0]).is_some();
         }
         let own = "select proname, prosrc, provolatile = 'v' and prorettype <> 'trigger'::regtype from pg_proc
             join pg_language on pg_language.oid = prolang and lanname in ('sql', 'plpgsql')
@@ -31,7 +32,7 @@ impl Traits {
         for row in link.ask(own)? {
             let code = Marks::of_code(&row[1]);
             marks.may_write |= row[2] == "t";
-            marks.draws |= code.draws;
+            marks.is_volatile |= code.is_volatile;
             marks.defers |= code.defers;
             marks.sets_sequence |= code.sets_sequence;
             marks.invents_setting |= code.invents_setting;
@@ -49,7 +50,7 @@ impl Traits {
         if !marks.is_greeting {
             marks.may_write |= self.marks.may_write;
             marks.reads_time |= self.marks.reads_time;
-            marks.draws |= self.marks.draws;
+            marks.is_volatile |= self.marks.is_volatile;
         }
         let text = if self.functions.is_empty() { String::new() } else { script.source.to_lowercase() };
         for (_, code) in self.functions.iter().filter(|(name, _)| text.contains(name)) {

@@ -12,8 +12,8 @@ use postgres_protocol::message::frontend;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustls::ClientConnection;
 
-use crate::address::Address;
-use crate::tls::Mode;
+use super::address::Address;
+use super::tls::Mode;
 
 pub const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 

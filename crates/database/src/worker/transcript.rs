@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use crate::request::{Request, Target};
-use crate::script::Script;
-use crate::tape::Question;
-use crate::wire::Frame;
+use super::tape::Question;
+use crate::postgres::wire::Frame;
+use crate::proxy::request::{Request, Target};
+use crate::text::script::Script;
 
 /// A connection's prepared statements and portals.
 #[derive(Default)]

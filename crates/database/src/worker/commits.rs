@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 
-use crate::address::Address;
-use crate::connection::Connection;
-use crate::lane::{Lane, Pump};
-use crate::mail::{Mail, PATIENCE};
-use crate::savepoints::ScopeId;
+use crate::postgres::address::Address;
+use crate::proxy::connection::Connection;
+use crate::proxy::lane::{Lane, Pump};
+use crate::proxy::mail::{Mail, PATIENCE};
+use crate::proxy::savepoints::ScopeId;
 use crate::schema::Template;
-use crate::server::{Global, Globals, Replica};
+use crate::server::{Globals, Replica};
+use crate::text::global::Global;
 
 pub struct Commits {
     pub lanes: BTreeMap<u32, Lane>,

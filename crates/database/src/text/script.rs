@@ -2,9 +2,9 @@
 
 use sqlparser::tokenizer::Token;
 
-use crate::clock;
-use crate::marks::Marks;
-use crate::words::{Word, span, statements};
+use super::clock;
+use super::marks::Marks;
+use super::words::{Word, span, statements};
 
 /// The text of one query or prepared statement.
 pub struct Script {

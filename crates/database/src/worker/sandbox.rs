@@ -8,14 +8,14 @@ use bytes::BytesMut;
 use greenroom_protocol::{DatabaseAccess, DatabaseCall, DatabaseNews, DatabaseReply, Failure, Rerun};
 use parking_lot::Mutex;
 
-use crate::address::Address;
-use crate::door::{self, Door};
-use crate::hub::Hub;
-use crate::journal::Usage;
+use super::door::{self, Door};
+use super::hub::Hub;
+use super::journal::Usage;
+use super::sql;
+use super::tape::Tape;
+use crate::postgres::address::Address;
 use crate::schema::Database;
 use crate::server::unique;
-use crate::sql;
-use crate::tape::Tape;
 
 /// Where a file's units find their database.
 pub struct Assignment {

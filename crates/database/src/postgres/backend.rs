@@ -7,9 +7,9 @@ use bytes::{Bytes, BytesMut};
 use postgres_protocol::authentication::{md5_hash, sasl};
 use postgres_protocol::message::frontend;
 
-use crate::address::Address;
-use crate::stream::{CONNECT_LIMIT, Stream};
-use crate::wire::{Frame, Notice, put, put_text};
+use super::address::Address;
+use super::stream::{CONNECT_LIMIT, Stream};
+use super::wire::{Frame, Notice, put, put_text};
 
 pub type Row = Vec<String>;
 
@@ -33,7 +33,7 @@ pub struct Canceller {
 impl Canceller {
     pub fn cancel(&self) {
         let request =
-            [&(8 + self.key.len() as u32).to_be_bytes()[..], &crate::request::CANCEL.to_be_bytes(), &self.key];
+            [&(8 + self.key.len() as u32).to_be_bytes()[..], &crate::proxy::request::CANCEL.to_be_bytes(), &self.key];
         let Ok(mut stream) = Stream::open(&self.address) else { return };
         // The server hangs up once it has passed the request on, so that it cannot hit a later statement.
         let mut output = BytesMut::from(&request.concat()[..]);

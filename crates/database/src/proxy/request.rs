@@ -6,8 +6,8 @@ use std::sync::Arc;
 use bytes::{Bytes, BytesMut};
 use postgres_protocol::escape::escape_literal;
 
-use crate::script::Script;
-use crate::wire::{Fields, Frame, Malformed, take_sized};
+use crate::postgres::wire::{Fields, Frame, Malformed, take_sized};
+use crate::text::script::Script;
 
 pub const CANCEL: u32 = 80_877_102;
 const ENCRYPTION: [u32; 2] = [80_877_103, 80_877_104];

@@ -3,11 +3,11 @@
 
 use std::io;
 
-use crate::clock;
-use crate::connection::{State, Turn};
-use crate::link::Link;
-use crate::script::{Kind, Modes, Piece, Script};
-use crate::wire::{Notice, put, put_text};
+use super::connection::{State, Turn};
+use super::link::Link;
+use crate::postgres::wire::{Notice, put, put_text};
+use crate::text::clock;
+use crate::text::script::{Kind, Modes, Piece, Script};
 
 const ABORTED: &str = "current transaction is aborted, commands ignored until end of transaction block";
 

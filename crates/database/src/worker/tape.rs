@@ -5,10 +5,10 @@ use std::sync::Arc;
 use bytes::{Bytes, BytesMut};
 use greenroom_protocol::Failure;
 
-use crate::connection::REFUSED;
-use crate::request::{Request, Target};
-use crate::script::{Kind, Script};
-use crate::wire::{Frame, Notice, put};
+use crate::postgres::wire::{Frame, Notice, put};
+use crate::proxy::connection::REFUSED;
+use crate::proxy::request::{Request, Target};
+use crate::text::script::{Kind, Script};
 
 #[derive(Clone)]
 pub struct Question {

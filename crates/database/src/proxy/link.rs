@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use bytes::{Bytes, BytesMut};
 
-use crate::backend::{Backend, Row};
-use crate::script::Script;
-use crate::wire::{Notice, put, put_text};
+use crate::postgres::backend::{Backend, Row};
+use crate::postgres::wire::{Notice, put, put_text};
+use crate::text::script::Script;
 
 /// A client's prepared statement. A backend learns it when it is first needed there.
 #[derive(Clone)]
