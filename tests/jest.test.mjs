@@ -43,6 +43,40 @@ test("snapshots are written as Jest writes them, and a change fails until -u", (
   assert.equal(app.read(file), written.replace('"x": 1', '"x": 2'));
 });
 
+test("matchers built on jest-snapshot write what Jest reads, and fail on a change", (t) => {
+  const app = jestProject(t, {
+    "value.js": 'module.exports = " a ";',
+    "a.test.js": `const { toMatchSnapshot, toMatchInlineSnapshot } = require("jest-snapshot");
+      expect.extend({
+        trimmed(text) { return toMatchSnapshot.call(this, text.trim(), "trimmed"); },
+        listed(text, ...rest) { return toMatchInlineSnapshot.call(this, [text], ...rest); },
+      });
+      describe("text", () => {
+        test("in a file", () => expect(require("./value")).trimmed());
+        test("inline", () => expect(require("./value")).listed(\`
+          [
+            " a ",
+          ]
+        \`));
+      });`,
+  });
+  assert.equal(app.test([], { CI: "1" }).verdicts["in a file"], "failed");
+  app.green(2);
+  assert.equal(runJest(app, "--ci").snapshot.matched, 2);
+  app.write({ "value.js": 'module.exports = "b";' });
+  assert.deepEqual(app.test().verdicts, { "in a file": "failed", inline: "failed" });
+});
+
+test("under jsdom, a DOM class leads to Node's own globals", (t) => {
+  jestProject(t, {
+    "a.test.js": `/** @jest-environment jsdom */
+      test("outside", (done) => {
+        expect(typeof setImmediate).toBe("undefined");
+        new Node.constructor("return setImmediate")()(done);
+      });`,
+  }).green(1);
+});
+
 test("one inline snapshot may be given different texts", (t) => {
   jestProject(t, { "a.test.js": 'test.each([1, 2])("%i", (n) => expect(n).toMatchInlineSnapshot(`${n}`));' }).green(2);
 });

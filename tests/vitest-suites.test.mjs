@@ -14,7 +14,7 @@ const SUITES = [
   ["pages", "current", 13],
   ["plugins", "current", 4],
   ["projects", "current", 6],
-  ["version-3", "vitest-3", 9],
+  ["version-3", "vitest-3", 10],
 ];
 
 function reportOfVitest({ root, env }) {

@@ -49,6 +49,7 @@ export function openJestJsdom(dom: Dom, added: string[] = []): () => void {
       (value === globalThis ? dom.window : value) as object,
     );
   Object.defineProperty(dom.window.Window, Symbol.hasInstance, { value: isWindow });
+  define(dom.window.EventTarget, "constructor", { value: OuterFunction, writable: true, configurable: true });
   Object.assign(Object, { defineProperty });
   return close;
 }
@@ -57,6 +58,12 @@ export function openJestJsdom(dom: Dom, added: string[] = []): () => void {
 function keepForNode(name: string, own: unknown, shown: unknown): void {
   const get = (): unknown => (callSites(get, 1)[0]?.getFileName()?.startsWith("node:") ? own : shown);
   define(globalThis, name, { get, set: (given) => keepForNode(name, own, given) });
+}
+
+/** Under Jest a DOM class's `constructor` is Node's own `Function`, through which fake-indexeddb finds `setImmediate`. */
+function OuterFunction(...source: string[]): unknown {
+  const hidden: object = Object.create(null, Object.fromEntries(state().hiddenGlobals));
+  return new Function(`with (this) return ${new Function(...source)}`).call(hidden);
 }
 
 /** A UI session and the app's server run on Node's own `fetch` and streams. */

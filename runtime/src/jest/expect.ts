@@ -4,6 +4,7 @@ import type { Plugin } from "pretty-format";
 import type { TestNode } from "../api/node";
 import { unit } from "../worker/unit";
 import { watchValue } from "../world/guard";
+import { snapshotState } from "./snapshot-state";
 import { snapshotMatchers } from "./snapshots";
 import { state, tools } from "./state";
 
@@ -19,7 +20,13 @@ function create(): JestExpect {
   const shared = {
     matchers: {},
     customEqualityTesters: [],
-    state: { ...counts, numPassingAsserts: 0, suppressedErrors: [], testPath: unit.job.path },
+    state: {
+      ...counts,
+      numPassingAsserts: 0,
+      suppressedErrors: [],
+      testPath: unit.job.path,
+      snapshotState: snapshotState(),
+    },
   };
   Object.defineProperty(globalThis, SHARED, { value: shared, configurable: true });
   const expect = tools().expect as JestExpect;

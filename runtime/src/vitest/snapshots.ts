@@ -45,8 +45,11 @@ function environment(header: string): SnapshotEnvironment {
   };
 }
 
+/** Which snapshots may be written. */
+export const updateMode = (): string => (unit.context.updateSnapshots ? "all" : unit.context.ci ? "none" : "new");
+
 export function openSnapshots(): SnapshotState {
-  const { job, context, settings } = unit;
+  const { job, settings } = unit;
   const file = join(dirname(job.path), "__snapshots__", `${basename(job.path)}.snap`);
   const text = read(file);
   const link = settings.major >= 30 ? "https://jestjs.io/docs/snapshot-testing" : "https://goo.gl/fbAQLP";
@@ -55,7 +58,7 @@ export function openSnapshots(): SnapshotState {
       ? `// Jest Snapshot v1, ${link}`
       : "// Vitest Snapshot v1, https://vitest.dev/guide/snapshot.html";
   const options = {
-    updateSnapshot: context.updateSnapshots ? "all" : context.ci ? "none" : "new",
+    updateSnapshot: updateMode(),
     snapshotFormat: settings.snapshotFormat ?? undefined,
     snapshotEnvironment: environment(header),
   };

@@ -6,8 +6,12 @@ type Intercept = (call: Declare, values: unknown[], name?: PropertyKey) => unkno
 function intercepted<T>(value: T, intercept: Intercept, name?: PropertyKey): T {
   if (typeof value !== "function") return value;
   return new Proxy(value, {
-    get: (target, key) =>
-      key in Function.prototype ? Reflect.get(target, key) : intercepted(Reflect.get(target, key), intercept, key),
+    get(target, key) {
+      // A proxy may not stand in for a property that cannot change.
+      const { configurable, writable } = Object.getOwnPropertyDescriptor(target, key) ?? {};
+      const isFixed = key in Function.prototype || (configurable === false && writable === false);
+      return isFixed ? Reflect.get(target, key) : intercepted(Reflect.get(target, key), intercept, key);
+    },
     apply: (target, self, values) =>
       intercepted(
         intercept((...given) => Reflect.apply(target, self, given), values, name),
