@@ -1,6 +1,7 @@
 // How a template is made: from Drizzle's or Prisma's files, or by a command whose reads are observed.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { isRunning, until } from "./support/processes.mjs";
 import { archive, project } from "./support/project.mjs";
 
 const withDrivers = (t, files) => project(t, files, { packages: "database" });
@@ -56,4 +57,19 @@ test("a command runs again when what it read changes, and only then", (t) => {
   app.green(2);
   app.edit("tools/tables.js", "notes ()", "notes (");
   assert.match(app.test().messages, /`npm run up` failed[^]*syntax error/);
+});
+
+test("a command that never ends goes with its run, however that ends", async (t) => {
+  const app = withDrivers(t, {
+    ...APP,
+    "greenroom.config.ts": 'export default { database: { migrate: "node hang.cjs; true" } };',
+    "hang.cjs": 'require("fs").writeFileSync("pid", String(process.pid)); setInterval(() => {}, 1000);',
+  });
+  for (const flags of [[], ["--no-server"]]) {
+    app.write({ pid: "" });
+    const run = app.start(["test", ...flags]);
+    const pid = await until("the command runs", () => app.read("pid"));
+    run.kill("SIGKILL");
+    await until("the command is gone", () => !isRunning(pid));
+  }
 });

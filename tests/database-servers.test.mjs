@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { startPostgres } from "./support/postgres.mjs";
-import { processesOf, until } from "./support/processes.mjs";
+import { isRunning, processesOf, until } from "./support/processes.mjs";
 import { project } from "./support/project.mjs";
 
 const withDrivers = (t, files) => project(t, files, { packages: "database" });
@@ -22,14 +22,6 @@ function descendantsOf(app) {
         ...below(child),
       ]);
   return below(processesOf(app).find(({ isServer }) => isServer).pid);
-}
-
-function isRunning({ pid }) {
-  try {
-    return !fs.readFileSync(`/proc/${pid}/stat`, "utf8").includes(") Z ");
-  } catch {
-    return false;
-  }
 }
 
 test("it starts with the first connection, reruns what a migration touches, and dies with the server", async (t) => {
@@ -53,7 +45,7 @@ test("it starts with the first connection, reruns what a migration touches, and 
   const started = descendantsOf(app);
   assert.ok(started.some(({ name }) => name === "postgres"));
   process.kill(processesOf(app).find(({ isServer }) => isServer).pid, "SIGKILL");
-  await until("nothing is left", () => !started.some(isRunning));
+  await until("nothing is left", () => !started.some(({ pid }) => isRunning(pid)));
   app.green(2, ["--all"]);
 
   // The next run takes over this one's copy of the template.

@@ -31,3 +31,11 @@ export function finished(child) {
   child.stdout.on("data", (text) => (stdout += text));
   return new Promise((resolve) => child.on("close", (status) => resolve({ status, stdout })));
 }
+
+export function isRunning(pid) {
+  try {
+    return !fs.readFileSync(`/proc/${pid}/stat`, "utf8").includes(") Z ");
+  } catch {
+    return false;
+  }
+}

@@ -31,7 +31,7 @@ pub struct Attempt<'a> {
     pub task: &'a Task,
     pub caller: &'a Caller,
     slot: u32,
-    pub abandoned: &'a AtomicBool,
+    pub abandoned: &'a Arc<AtomicBool>,
     events: &'a Outbox<'a>,
     /// Taken once the file's result has been sent.
     started: Option<Instant>,
@@ -76,7 +76,7 @@ impl<'a> Attempt<'a> {
         task: &'a Task,
         caller: &'a Caller,
         slot: u32,
-        abandoned: &'a AtomicBool,
+        abandoned: &'a Arc<AtomicBool>,
         events: &'a Outbox<'a>,
     ) -> Self {
         let suite = task.entry.script.as_ref().and_then(Script::suite);
@@ -173,7 +173,7 @@ impl<'a> Attempt<'a> {
             scripted: entry.script.as_ref().map(Script::for_worker),
             skip_units: self.task.skip.iter().chain(self.done.keys()).copied().collect(),
             condemned: self.condemned.clone(),
-            database: self.engine.databases.assign(launcher, entry, &mut worker, &self.reruns, self.fixture.clone())?,
+            database: self.assign_database(&mut worker, &self.reruns)?,
         };
         worker.command(&Command::Run(Box::new(job)));
         Ok(worker)

@@ -10,6 +10,7 @@ use greenroom_impact::{Input, Inputs};
 use greenroom_protocol::{DatabaseAccess, Failure, Fixtures, Rerun};
 use parking_lot::Mutex;
 
+use crate::attempt::Attempt;
 use crate::os;
 use crate::plan::Entry;
 use crate::process::{Launcher, Process};
@@ -21,20 +22,28 @@ pub struct Databases {
     inputs: Mutex<Vec<(Weak<Grounds>, Arc<Inputs>)>>,
 }
 
-impl Databases {
+impl Attempt<'_> {
     /// Nothing, for a file that is to see what its own runner would show it.
-    pub fn assign(
-        &self,
-        launcher: &Launcher,
-        entry: &Entry,
-        worker: &mut Process,
-        reruns: &[Rerun],
-        fixture: Option<Arc<Fixture>>,
-    ) -> Result<Option<DatabaseAccess>, Failure> {
-        let (project, env) = (&entry.stage.site.project, &entry.stage.context.env);
-        if !project.database.is_configured && !entry.file.imports_greenroom && !entry.file.is_suite {
+    pub fn assign_database(&self, worker: &mut Process, reruns: &[Rerun]) -> Result<Option<DatabaseAccess>, Failure> {
+        let entry = &self.task.entry;
+        if !entry.stage.site.project.database.is_configured && !entry.file.imports_greenroom && !entry.file.is_suite {
             return Ok(None);
         }
+        let database = self.engine.databases.of(&self.engine.launcher, entry)?;
+        let sandbox = worker.sandbox.get_or_insert_with(|| Sandbox::new(&database));
+        let assignment = Assignment {
+            database,
+            env: Arc::new(entry.stage.context.env.clone()),
+            tape: self.fixture.clone().map(|fixture| fixture as _),
+            cancelled: self.abandoned.clone(),
+        };
+        Ok(Some(sandbox.assign(assignment, reruns.to_vec())))
+    }
+}
+
+impl Databases {
+    fn of(&self, launcher: &Launcher, entry: &Entry) -> Result<Arc<Database>, Failure> {
+        let (project, env) = (&entry.stage.site.project, &entry.stage.context.env);
         let folder =
             if project.database.is_configured { launcher.root.clone() } else { PathBuf::from(&project.settings.root) };
         let mut databases = self.all.lock();
@@ -43,10 +52,7 @@ impl Databases {
             None => Arc::new(Database::new(Arc::new(host(launcher, env)?), folder.clone(), project.database.clone())),
         };
         databases.insert(folder, database.clone());
-        drop(databases);
-        let sandbox = worker.sandbox.get_or_insert_with(|| Sandbox::new(&database));
-        let assignment = Assignment { database, env: Arc::new(env.clone()), tape: fixture.map(|fixture| fixture as _) };
-        Ok(Some(sandbox.assign(assignment, reruns.to_vec())))
+        Ok(database)
     }
 
     /// What a template rests on, in the form that all its results share.

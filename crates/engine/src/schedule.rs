@@ -110,7 +110,7 @@ impl Engine {
             let next = AtomicUsize::new(0);
             let take =
                 || tasks.get(next.fetch_add(1, Ordering::Relaxed)).filter(|_| tracker.ending() == Ending::Complete);
-            let (abandoned, (sender, events)) = (AtomicBool::new(false), channel());
+            let (abandoned, (sender, events)) = (Arc::new(AtomicBool::new(false)), channel());
             let sender = Outbox { tracker, sender };
             std::thread::scope(|scope| {
                 for slot in 1..=workers.min(tasks.len()) as u32 {

@@ -5,7 +5,8 @@ use std::io::{self, Read, Seek};
 use std::net::{IpAddr, ToSocketAddrs};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use greenroom_protocol::{Aspect, Failure};
 use tempfile::NamedTempFile;
@@ -27,6 +28,7 @@ pub struct Migration<'m> {
     pub env: &'m BTreeMap<String, String>,
     /// The empty database that it is to fill.
     pub address: &'m Address,
+    pub cancelled: &'m AtomicBool,
 }
 
 impl Migration<'_> {
@@ -65,7 +67,9 @@ impl Migration<'_> {
 
         let (mut reads, mut strayed) = (Reads::new(&host.disk, Path::new(host.cache.checkout().folder())), None);
         let forbidden: Vec<_> = urls.into_iter().flat_map(Address::parse).collect();
-        let ending = trace::run(shell, TIME_LIMIT, |act| {
+        let started = Instant::now();
+        let is_over = || started.elapsed() > TIME_LIMIT || self.cancelled.load(Ordering::Relaxed);
+        let ending = trace::run(shell, is_over, |act| {
             match act {
                 Act::Read(path) => reads.read(&path, true),
                 Act::Look(path) => reads.read(&path, false),
@@ -77,7 +81,7 @@ impl Migration<'_> {
             }
             true
         })?;
-        let late = || io::Error::other(format!("it was still running after {} seconds", TIME_LIMIT.as_secs()));
+        let late = || io::Error::other(format!("it was still running after {} seconds", started.elapsed().as_secs()));
         let is_done = ending.status.ok_or_else(late)?.success();
 
         let facts = reads.facts();

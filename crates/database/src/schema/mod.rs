@@ -14,6 +14,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use greenroom_disk::{Cache, Disk, Fact, Shelf, hash_of};
 use greenroom_protocol::{Aspect, DatabaseSettings, Failure};
@@ -102,13 +103,13 @@ impl Database {
         known.get_or_insert_with(read).1.iter().cloned().chain(developer::in_variables(env)).collect()
     }
 
-    pub(crate) fn template(&self, env: &BTreeMap<String, String>) -> Prepared {
+    pub(crate) fn template(&self, env: &BTreeMap<String, String>, cancelled: &AtomicBool) -> Prepared {
         let (mut state, epoch) = (self.state.lock(), self.host.disk.epoch());
         if let Some((_, prepared)) = state.latest.as_ref().filter(|(then, _)| *then == epoch) {
             return prepared.clone();
         }
         let mut grounds = Grounds { variables: vec![crate::server::VARIABLE.to_owned()], ..Grounds::default() };
-        let template = self.prepare(&mut state, &mut grounds, env);
+        let template = self.prepare(&mut state, &mut grounds, env, cancelled);
         state.template = template.clone().ok();
         state.latest.insert((epoch, (Arc::new(grounds), template))).1.clone()
     }
@@ -118,6 +119,7 @@ impl Database {
         state: &mut State,
         grounds: &mut Grounds,
         env: &BTreeMap<String, String>,
+        cancelled: &AtomicBool,
     ) -> Result<Arc<Template>, Failure> {
         let choice = Choice::new(self.settings.url.as_deref(), env)?;
         let (mut sources, configured) = (Sources::new(&self.host.disk, grounds), self.settings.migrations.as_deref());
@@ -152,7 +154,7 @@ impl Database {
             return Ok(template);
         }
         Template::make(server, |address| {
-            Migration { command, database: self, env, address }.run(grounds)?;
+            Migration { command, database: self, env, address, cancelled }.run(grounds)?;
             self.host.cache.put(READS, slot, base, grounds);
             Ok(if grounds.is_partial { unique().into() } else { key_of(grounds) })
         })

@@ -7,7 +7,6 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::sync::mpsc::channel;
-use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group, set_parent_process_death_signal, setsid};
@@ -19,7 +18,7 @@ const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 2_000_000 };
 const WAIT_KILLABLE: libc::c_ulong = 1 << 5;
 
 pub struct Ending {
-    /// Absent if it ran out of time.
+    /// Absent if it had to be stopped.
     pub status: Option<ExitStatus>,
     /// Some sandboxes have no seccomp, and some programs hide their memory.
     pub was_heard: bool,
@@ -27,7 +26,11 @@ pub struct Ending {
 
 /// A call fails unless `allows` says so. Whatever the command leaves running is ended. If this process
 /// dies first, the command gets `SIGTERM`.
-pub fn run(mut command: Command, limit: Duration, mut allows: impl FnMut(Act) -> bool) -> io::Result<Ending> {
+pub fn run(
+    mut command: Command,
+    is_over: impl Fn() -> bool,
+    mut allows: impl FnMut(Act) -> bool,
+) -> io::Result<Ending> {
     let prepare = || Ok(setsid().and_then(|_| set_parent_process_death_signal(Some(Signal::TERM)))?);
     // SAFETY: the closure makes only system calls, which are safe between fork and exec.
     unsafe { command.pre_exec(prepare) };
@@ -38,17 +41,18 @@ pub fn run(mut command: Command, limit: Duration, mut allows: impl FnMut(Act) ->
         let started = command.spawn().inspect(|child| _ = tell_group.send(Pid::from_child(child)));
         _ = tell_status.send(started.and_then(|mut child| child.wait()));
     });
-    let (listener, started) = (listeners.recv().map_err(io::Error::other)?, Instant::now());
-    let mut was_heard = listener.is_some();
+    let listener = listeners.recv().map_err(io::Error::other)?;
+    let (mut was_heard, mut group) = (listener.is_some(), None);
     let status = loop {
+        group = group.or(groups.try_recv().ok());
         match (statuses.try_recv(), &listener) {
             (Ok(status), _) => break Some(status),
-            _ if started.elapsed() > limit => break None,
+            _ if group.is_some() && is_over() => break None,
             (_, Some(listener)) => was_heard &= listener.hear(&mut allows),
             (_, None) => _ = poll(&mut [], Some(&TICK)),
         }
     };
-    groups.try_iter().for_each(|group| _ = kill_process_group(group, Signal::KILL));
+    groups.try_iter().chain(group).for_each(|group| _ = kill_process_group(group, Signal::KILL));
     listener.map(|listener| std::thread::spawn(|| listener.end_stragglers()));
     Ok(Ending { status: status.transpose()?, was_heard })
 }

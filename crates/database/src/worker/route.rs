@@ -41,7 +41,7 @@ impl Hub {
         if let Some(tape) = assignment.tape.clone().filter(|tape| tape.is_replaying()) {
             return Ok(Route::Replay(tape));
         }
-        let (grounds, template) = assignment.database.template(&assignment.env);
+        let (grounds, template) = assignment.database.template(&assignment.env, &assignment.cancelled);
         let usage = &mut self.unit.journal.usage;
         usage.accident = grounds.is_partial.then_some("what its `migrate` command read could not be observed");
         usage.grounds = Some(grounds);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use bytes::BytesMut;
 use greenroom_protocol::{DatabaseAccess, DatabaseCall, DatabaseNews, DatabaseReply, Failure, Rerun};
@@ -23,6 +24,8 @@ pub struct Assignment {
     /// The environment that tests see, which says where programs are.
     pub env: Arc<BTreeMap<String, String>>,
     pub tape: Option<Arc<dyn Tape>>,
+    /// Set once nobody waits for the run, which stops a `migrate` command.
+    pub cancelled: Arc<AtomicBool>,
 }
 
 pub struct Sandbox {
