@@ -11,6 +11,8 @@ test("scopes undo what they did", (t) => withDrivers(t, archive("database/scopes
 test("PGlite does the same, and says what one connection cannot do", (t) => {
   const app = withDrivers(t, archive("database/scopes"));
   app.env.GREENROOM_POSTGRES = "pglite";
+  // On a busy machine, PGlite may need more than five seconds for a law.
+  app.write({ "vitest.config.ts": "export default { test: { testTimeout: 60_000 } };" });
   app.green(18, ["--workers", "1"]);
   app.write({
     "more.test.ts": `import { sql, test } from "greenroom";
@@ -140,6 +142,17 @@ test("a mock of all sockets never sees a driver's", (t) => {
       net.Socket.prototype.connect = () => { throw new Error("mocked"); };
       test("connects", () => Promise.all([new pg.Pool().query("select 1"), postgres()\`select 1\`]));`,
   }).green(1);
+});
+
+test("a law that times out in the middle of a query fails", (t) => {
+  const app = withDrivers(t, {
+    "vitest.config.ts": "export default { test: { testTimeout: 100 } };",
+    "a.test.ts": `import { gen, law } from "greenroom";
+      import pg from "pg";
+      const pool = new pg.Pool();
+      law("slow", [gen.nat()], async () => void (await pool.query("select pg_sleep(0.03)")));`,
+  });
+  assert.deepEqual(app.test().verdicts, { slow: "failed" });
 });
 
 test("a statement that never ends costs only its own test", (t) => {

@@ -27,6 +27,8 @@ export const law = ((
     const [node, { asyncProperty, check }] = [currentNode() as TestNode, library("fast-check")];
     let broken: TestNode | undefined;
     async function attempt(...inputs: unknown[]): Promise<boolean> {
+      // It has timed out, and must not go on beside the next test.
+      if (node.hasEnded) return true;
       const trial = new TestNode(node.key, node.ancestors, node.title);
       trial.who = node.who;
       const [settleExpect, { depth, name }] = [followExpect(trial), unit.scopes];
@@ -38,10 +40,10 @@ export const law = ((
         if (library("fast-check").PreconditionFailure.isFailure(error)) throw error;
         trial.record(error, origin);
       } finally {
-        settleExpect();
+        if (!node.hasEnded) settleExpect();
       }
       trial.end();
-      unit.scopes.leave(depth);
+      if (!node.hasEnded) unit.scopes.leave(depth);
       node.assertions += trial.assertions;
       if (trial.failed) broken = trial;
       return !trial.failed;

@@ -25,8 +25,9 @@ function resultsOf(test: Test, runner: Runner, unit: Unit, isCutShort: boolean):
     pending,
   } = (test.result ?? {}) as Partial<TaskResult> & { note?: string; pending?: boolean };
   const notRunnable = (test.meta as { notRunnable?: string }).notRunnable;
-  let status: Status =
-    state === "pass" ? "passed" : state === "fail" ? "failed" : test.mode === "todo" ? "todo" : "skipped";
+  // A failure that was recorded stands, whatever state the runner was left in.
+  const hasFailed = state === "fail" || (state === "run" && node.failed);
+  let status: Status = state === "pass" ? "passed" : hasFailed ? "failed" : test.mode === "todo" ? "todo" : "skipped";
   if (status === "failed") node.failures.push(...failuresOf(test, unit));
   else if (status === "passed") node.failures = [];
   else if (runner.planned.has(test) && !pending && (isCutShort || unit.settings.dialect === "jest")) {
