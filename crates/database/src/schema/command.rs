@@ -69,7 +69,9 @@ impl Migration<'_> {
         let forbidden: Vec<_> = urls.into_iter().flat_map(Address::parse).collect();
         let started = Instant::now();
         let is_over = || started.elapsed() > TIME_LIMIT || self.cancelled.load(Ordering::Relaxed);
-        let ending = trace::run(shell, is_over, |act| {
+        // A process that is listened to cannot gain privileges.
+        let listens = !host.node.starts_with("/snap") && !self.command.split_whitespace().any(|word| word == "sudo");
+        let ending = trace::run(shell, listens, is_over, |act| {
             match act {
                 Act::Read(path) => reads.read(&path, true),
                 Act::Look(path) => reads.read(&path, false),

@@ -28,6 +28,7 @@ pub struct Ending {
 /// dies first, the command gets `SIGTERM`.
 pub fn run(
     mut command: Command,
+    listens: bool,
     is_over: impl Fn() -> bool,
     mut allows: impl FnMut(Act) -> bool,
 ) -> io::Result<Ending> {
@@ -37,7 +38,7 @@ pub fn run(
     let ((tell_listener, listeners), (tell_group, groups), (tell_status, statuses)) = (channel(), channel(), channel());
     // A filter holds for one thread and for all that it starts, and can never be taken off.
     std::thread::spawn(move || {
-        _ = tell_listener.send(Listener::install());
+        _ = tell_listener.send(listens.then(Listener::install).flatten());
         let started = command.spawn().inspect(|child| _ = tell_group.send(Pid::from_child(child)));
         _ = tell_status.send(started.and_then(|mut child| child.wait()));
     });
