@@ -18,7 +18,6 @@ const BOOKING = { name: "booking", folder: path.join(import.meta.dirname, "../ex
 const BARE = { name: "app", folder: import.meta.dirname };
 const IS_APP = /^(?:src\/.*\.(?:tsx|vue)|server\/routes\/.*\.ts)$/;
 const IS_TEST = /\.(?:test|spec)\.|__\w+__/;
-const PER_PAGE = 20;
 
 async function check(cwd, part) {
   const { stdout, ms } = await run(
@@ -55,14 +54,11 @@ function measure(suite) {
     const sources = copied.filter((name) => ["src", "server"].includes(name)).flatMap(inside);
     const files = sources.filter((name) => IS_APP.test(name) && !IS_TEST.test(name));
     const { baseline, ms } = await check(cwd, "baseline");
-    const { diagnostics } = await check(cwd, "hazards");
-    diagnostics.forEach(({ file, line, message }) => progress(`hazard: ${file}:${line}: ${message}`));
     return {
       Code: suite.name,
       "Handlers understood": `${percent(baseline.understood, baseline.handlers)} of ${baseline.handlers}`,
       "Edits that show": await tryChanges(cwd, files, EDITS, true),
       "Refactors that show nothing": await tryChanges(cwd, files, REFACTORS, false),
-      Hazards: diagnostics.length,
       "First check": time(ms),
     };
   });
@@ -88,17 +84,18 @@ export function Card${number}({ price }: { price: number }) {
 }
 `;
 
-/** An app of `count` components that each have state and handlers, on pages of twenty or on none. */
-function generate(cwd, count, hasPages) {
+/** An app of `count` components that each have state and handlers, `perPage` to a page, or on none if that is 0. */
+function generate(cwd, count, perPage) {
+  const size = perPage || 20;
   const write = (file, text) => {
     fs.mkdirSync(path.dirname(path.join(cwd, file)), { recursive: true });
     fs.writeFileSync(path.join(cwd, file), text);
   };
   write("package.json", "{}");
   write("src/rules.ts", "export const affordable = (price: number, credit: number) => price <= credit;\n");
-  const pages = Array.from({ length: Math.ceil(count / PER_PAGE) }, (_, page) => page);
+  const pages = Array.from({ length: Math.ceil(count / size) }, (_, page) => page);
   for (const page of pages) {
-    const numbers = Array.from({ length: PER_PAGE }, (_, index) => page * PER_PAGE + index);
+    const numbers = Array.from({ length: size }, (_, index) => page * size + index);
     numbers.forEach((number) => write(`src/${page}/Card${number}.tsx`, card(number)));
     const imports = numbers.map((number) => `import { Card${number} } from "./Card${number}";\n`).join("");
     write(
@@ -106,7 +103,7 @@ function generate(cwd, count, hasPages) {
       `${imports}export const Page${page} = () => <main>${numbers.map((it) => `<Card${it} price={4} />`).join("")}</main>;\n`,
     );
   }
-  if (!hasPages) return;
+  if (perPage === 0) return;
   write(
     "src/main.tsx",
     `import { createRoot } from "react-dom/client";
@@ -117,9 +114,9 @@ createRoot(document.body).render(<Routes>${pages.map((page) => `<Route path="/${
   );
 }
 
-function scale(count, hasPages) {
+function scale(count, perPage) {
   return withProject(BARE, async (cwd) => {
-    generate(cwd, count, hasPages);
+    generate(cwd, count, perPage);
     const first = await check(cwd, "baseline");
     stopServer(cwd);
     fs.rmSync(path.join(cwd, ".greenroom/cache"), { recursive: true, force: true });
@@ -134,12 +131,14 @@ function scale(count, hasPages) {
       if (baseline.changed.length === 0) throw new Error("the edit did not show");
       return ms;
     });
+    const book = await run(cwd, { ...greenroom(), args: ["book", "--out", "../book"] }, options);
     return {
       Components: count,
-      "Pages, laid out": hasPages ? count / PER_PAGE : 0,
+      "Pages, laid out": perPage && Math.ceil(count / perPage),
       Recording: time(first.ms),
       "Cold check": time(cold.ms),
       "After an edit": time(edited),
+      "The book": time(book.ms),
     };
   });
 }
@@ -150,7 +149,8 @@ for (const name of names.filter((it) => it !== "scale"))
 if (rows.length > 0) printTable(`Seeded changes, seed ${options.seed}`, rows);
 if (names.includes("scale")) {
   printTable("`greenroom check --only baseline`", [
-    await scale(options.components, false),
-    await scale(options.components, true),
+    await scale(options.components, 0),
+    await scale(options.components, 20),
+    await scale(options.components, options.components),
   ]);
 }

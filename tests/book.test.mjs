@@ -32,6 +32,7 @@ test("the book shows pages, parts, wiring and changes, and can be searched, from
   await page.locator(".tree").getByText("Till", { exact: true }).click();
   assert.deepEqual(await text("h2"), ["Facts", "Derivations", "Handlers", "Views"]);
   assert.match((await text('[id="handler-Till.pay"]'))[0], /when credit <= 4:stage := "refused"/);
+  assert.deepEqual(await text("#view-Till .wireframe text"), ["Pay", "Pay"]);
   assert.match((await text("#view-Till"))[0], /<\/script><img src=x/);
 
   await go("rules.test.ts");

@@ -114,7 +114,8 @@ test("rewriting a handler shows nothing, and changing what it does shows", (t) =
         app.write({ [`${index}/${name}`]: text }),
       ),
     );
-    return check(app, "--only", "baseline").baseline.changed;
+    // A helper under a guard that cannot hold is used by nothing, and so has an entry of its own.
+    return check(app, "--only", "baseline").baseline.changed.filter(({ file }) => file.endsWith("View.jsx"));
   };
   changedBy(handlers);
   assert.deepEqual(

@@ -54,7 +54,7 @@ test("a change fails until it is accepted, and those in files that were not edit
 server/app.ts:3:1: baseline: handler POST / changed; it reaches view Till and page /
   - return $request.json(pg.pool.query("insert into payments default values"), 201)
   + return $request.json(pg.pool.query("insert into payments default values"), 200)
-Baseline   20 unchanged, 2 changed (accept with \`greenroom check --accept\` if meant)
+Baseline   21 unchanged, 2 changed (accept with \`greenroom check --accept\` if meant)
 Handlers   10 of 10 fully understood
 `,
   );
@@ -97,6 +97,39 @@ test("renaming a view and its facts changes no page", (t) => {
   assert.deepEqual(baseline(app).changes, []);
   app.edit("src/Till.tsx", "credit - 4", "credit - 5");
   assert.ok(baseline(app).changes.includes("handler buy"));
+});
+
+test("state that moves into a view which comes and goes is no mere split", (t) => {
+  const state = "const [n, setN] = useState(0);";
+  const counter = "<a onClick={() => setN(n + 1)}>{n}</a>";
+  const file = (code) => ({ "A.jsx": `import { useState } from "react"; ${code}` });
+  const app = project(t, file(`export function A({ on }) { ${state} return on && ${counter}; }`));
+  baseline(app);
+  app.write(file(`function B() { ${state} return ${counter}; } export const A = ({ on }) => on && <B />;`));
+  assert.ok(baseline(app).changes.includes("view B"));
+});
+
+test("each router gives its pages, and each page its controls", (t) => {
+  const files = Object.entries(archive("check/routers"));
+  for (const folder of new Set(files.map(([name]) => name.split("/")[0]))) {
+    const own = files.filter(([name]) => name.startsWith(`${folder}/`));
+    const { expected, ...sources } = Object.fromEntries(own.map(([name, it]) => [name.slice(folder.length + 1), it]));
+    const app = project(t, sources);
+    assert.equal(baseline(app, "--no-server").ok, true);
+    const controls = Object.values(recorded(app)).flatMap(
+      (text) => /^states .*\n(?: {2}(?!states )\S.*\n)*/m.exec(text) ?? [],
+    );
+    assert.equal(controls.join(""), expected, folder);
+  }
+});
+
+test("a state is laid out with the classes of a CSS module", (t) => {
+  const app = project(t, {
+    "App.jsx": 'import styles from "./app.module.css"; export default () => <p className={styles.wide}>Wide</p>;',
+    "app.module.css": ".wide { width: 500px }",
+  });
+  baseline(app);
+  assert.match(recorded(app)["pages/index.txt"], /390: \d+ high, past the width: p "Wide" by 118/);
 });
 
 test("the search says when it stops", (t) => {

@@ -23,18 +23,36 @@ export function loadSuites(names) {
   });
 }
 
+/** The folder of a package's sources, with none of its dependencies. */
+export function loadSources(specifier) {
+  const folder = path.join(INSTALLED, "sources", specifier.replaceAll("/", "+"));
+  const unpacked = path.join(folder, "package");
+  if (!fs.existsSync(path.join(folder, "unpacked"))) {
+    progress(`fetching ${specifier} into ${folder}`);
+    fs.mkdirSync(folder, { recursive: true });
+    unpack(specifier, folder, []);
+    fs.writeFileSync(path.join(folder, "unpacked"), "");
+  }
+  return fs.existsSync(path.join(unpacked, "src")) ? path.join(unpacked, "src") : unpacked;
+}
+
+const shell = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: "utf8" }).trim();
+
+function unpack(specifier, folder, flags) {
+  const archive = shell(folder, "npm", "pack", "--silent", specifier);
+  shell(folder, "tar", "-xzf", archive, ...flags);
+  fs.rmSync(path.join(folder, archive));
+}
+
 function install(suite) {
   progress(`installing ${suite.package} in ${suite.folder}`);
   fs.cpSync(path.join(RECIPES, suite.name), suite.folder, { recursive: true });
-  const shell = (program, ...args) => execFileSync(program, args, { cwd: suite.folder, encoding: "utf8" }).trim();
 
   // These packages publish their sources, tests included.
-  const archive = shell("npm", "pack", "--silent", suite.package);
-  shell("tar", "-xzf", archive, "--strip-components=1", "package/src");
-  fs.rmSync(path.join(suite.folder, archive));
+  unpack(suite.package, suite.folder, ["--strip-components=1", "package/src"]);
 
   modernizeSnapshots(path.join(suite.folder, "src"));
-  shell("npm", "install", "--ignore-scripts", "--legacy-peer-deps", "--no-audit", "--no-fund");
+  shell(suite.folder, "npm", "install", "--ignore-scripts", "--legacy-peer-deps", "--no-audit", "--no-fund");
 }
 
 /** Jest 30 rejects a snapshot file whose first line has the link that Jest 29 wrote. */

@@ -1,16 +1,14 @@
 //! Hazards and changes of behaviour as diagnostics, and the recording of the baseline.
 
-use greenroom_disk::hash_of;
 use greenroom_protocol::*;
 
-use crate::baseline::{Baseline, Comparison, FOLDER, Kept, Pair, propose, propose_props, source_line};
+use crate::baseline::{FOLDER, Kept, source_line};
 use crate::files::Host;
 use crate::hazards::{Found, Hazard, is_waived};
 use crate::model::{App, Model};
-use crate::names::Aliases;
 use crate::reach::Reach;
 use crate::term::Place;
-use crate::units::{Entry, split_name};
+use crate::units::Entry;
 
 impl Model {
     /// Writes only what `check.baseline` allows, and nothing while a source file cannot be parsed.
@@ -94,7 +92,7 @@ impl Model {
         report: &mut BaselineReport,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<(), Failure> {
-        for handler in app.entries().filter(|entry| entry.kind == EntryKind::Handler) {
+        for handler in app.entries().filter(|entry| entry.kind == EntryKind::Handler && entry.is_reached) {
             report.handlers += 1;
             report.understood += u32::from(!handler.is_opaque);
         }
@@ -142,86 +140,6 @@ impl Model {
                 |kept: &&Kept| !accepted.iter().any(|(_, pair)| pair.old.is_some_and(|old| std::ptr::eq(old, *kept)));
             let new = accepted.iter().filter_map(|(_, pair)| pair.new).map(|entry| self.kept(entry));
             self.shelf.write(baseline.entries().filter(is_kept).cloned().chain(new).collect(), &baseline.sources)
-        })
-    }
-
-    /// Gives `work` the changes that are left once renames are seen through.
-    pub(crate) fn compare<T>(
-        &self,
-        host: &dyn Host,
-        baseline: &Baseline,
-        app: &App,
-        work: impl FnOnce(&Comparison, Vec<(BaselineChange, &Pair)>) -> T,
-    ) -> T {
-        let (mut aliases, mut renamed) = (Aliases::default(), None::<App>);
-        // Each kind of name is in the text of those after it. Nothing stands for props.
-        let mut kinds = [Some(EntryKind::View), None, Some(EntryKind::Fact), Some(EntryKind::Handler)].into_iter();
-        loop {
-            let app = renamed.as_ref().unwrap_or(app);
-            let comparison = Comparison::new(baseline, app, &self.files);
-            let guess = |kind| match kind {
-                Some(kind) => propose(&comparison, kind, &mut aliases),
-                None => propose_props(&comparison, &mut aliases),
-            };
-            if kinds.any(guess) {
-                renamed = Some(self.derive_again(host, &aliases, false));
-                continue;
-            }
-            let reach = (!comparison.changed.is_empty()).then(|| Reach::new(app));
-            let change = |pair| Some((self.change(baseline, &comparison, pair, reach.as_ref()?, &aliases)?, pair));
-            let mut changes: Vec<_> = comparison.changed.iter().filter_map(change).collect();
-            changes
-                .sort_by_cached_key(|(it, _)| (it.edited, it.file.clone(), it.kind, it.line, it.name.clone(), it.id));
-            return work(&comparison, changes);
-        }
-    }
-
-    fn change<'a>(
-        &self,
-        baseline: &Baseline,
-        comparison: &Comparison,
-        pair: &Pair<'a>,
-        reach: &Reach<'a>,
-        aliases: &Aliases,
-    ) -> Option<BaselineChange> {
-        let (kind, name) = pair.new.map(|it| (it.kind, &it.name)).or(pair.old.map(|it| (it.kind, &it.name)))?;
-        let home = pair.old.map_or("", |it| &it.home);
-        let own = pair.new.and_then(|it| it.home).or_else(|| self.files.number(&self.root.join(home)));
-        let (owner, short) = split_name(kind, aliases.current(kind, own, name));
-        let file = pair.new.map(|it| it.place.file).or(own).map(|it| self.files.get(it));
-        let view = || {
-            reach
-                .views
-                .values()
-                .find(|it| it.name == split_name(kind, name).0 && self.files.get(it.place.file).path == home)
-        };
-        let place = pair.new.map(|it| it.place).or_else(|| Some(view()?.place));
-        let (views, pages) = match pair.new {
-            Some(entry) => reach.of(entry),
-            None if home.is_empty() => (Vec::new(), vec![name.clone()]),
-            None => reach.around(place.as_slice(), Vec::new()),
-        };
-        Some(BaselineChange {
-            id: hash_of((kind, name, home, comparison.texts(pair))),
-            kind,
-            name: short.to_owned(),
-            owner: aliases.current(EntryKind::View, own, owner).to_owned(),
-            file: file.map_or(if home.is_empty() { FOLDER } else { home }, |it| &it.path).to_owned(),
-            line: file.zip(place).map_or(1, |(file, place)| file.source.position(place.at).0),
-            edited: file.is_none_or(|file| !baseline.has_source(&file.path, file.hash)),
-            verb: if pair.old.is_none() {
-                Verb::Added
-            } else if pair.new.is_none() {
-                Verb::Removed
-            } else {
-                Verb::Changed
-            },
-            views: views
-                .iter()
-                .map(|view| aliases.current(EntryKind::View, Some(view.place.file), &view.name).to_owned())
-                .collect(),
-            pages,
-            diff: comparison.diff(pair),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! The app's source files, parsed and linked, and kept up to date with the disk.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -8,27 +9,15 @@ use greenroom_protocol::Aspect;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::conventions::{Conventions, tanstack_id};
+use crate::frameworks::provided;
 use crate::syntax::{Code, Source, parse};
+use crate::walk::{find, is_script};
 
 /// Near the top of each file of a book, which is no part of the app even if it lies among its files.
 pub const BOOK_MARK: &str = "Made by greenroom book";
 /// A larger file is a bundle or a table of data. It is known by its hash alone.
 const LARGEST: usize = 1 << 20;
-const NOT_THE_APP: [&str; 11] = [
-    "node_modules",
-    "__tests__",
-    "__mocks__",
-    "__fixtures__",
-    "test",
-    "tests",
-    "e2e",
-    "cypress",
-    "dist",
-    "coverage",
-    "storybook-static",
-];
-/// Inside the app's own folders these can be its words, as in `src/pages/build`.
-const NOT_THE_APP_AT_ROOT: [&str; 4] = ["build", "out", "public", "target"];
 
 /// What the analysis needs of the engine.
 pub trait Host: Sync {
@@ -65,6 +54,10 @@ pub struct File {
     /// Whether it hands a view to a framework, and whether it makes a Redux store.
     pub mounts: bool,
     configures: bool,
+    /// The names of the contexts that it may provide.
+    provides: Vec<Box<str>>,
+    /// The id of its route, to a router that reads that from the file.
+    pub route_id: Option<String>,
     content: Arc<Watched>,
     seen: Option<Hash>,
     starred: OnceLock<Starred>,
@@ -79,35 +72,14 @@ pub struct Files {
     all: Vec<File>,
     numbers: FxHashMap<PathBuf, u32>,
     resolution: Hash,
-    /// Stands for what is looked up across all files: the names behind `export *`, the store and the server.
+    /// Stands for what is looked up across all files: the names behind `export *`, the store, the server, the
+    /// providers and the conventions.
     shape: Hash,
     store: Option<u32>,
+    /// The one file that provides each context, if there is only one.
+    providers: BTreeMap<Box<str>, Option<u32>>,
     pub server: Option<u32>,
-}
-
-fn is_script(path: &Path) -> bool {
-    let is_known = |it: &str| matches!(it, "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" | "vue");
-    path.extension().and_then(|it| it.to_str()).is_some_and(is_known)
-}
-
-fn find(root: &Path) -> Vec<PathBuf> {
-    let mut walk = ignore::WalkBuilder::new(root);
-    // Only what is committed with the project decides, so every machine finds the same files.
-    walk.parents(false).git_global(false).git_exclude(false).require_git(false).ignore(false);
-    walk.add_custom_ignore_filename(".greenroomignore").filter_entry(|entry| {
-        let name = entry.file_name().to_string_lossy();
-        let is_aside =
-            |part: &str| matches!(part, "test" | "spec" | "test-d" | "d" | "stories" | "config" | "min" | "bench");
-        match entry.file_type().is_some_and(|kind| kind.is_dir()) {
-            true => !(NOT_THE_APP.contains(&&*name) || (entry.depth() == 1 && NOT_THE_APP_AT_ROOT.contains(&&*name))),
-            false => is_script(entry.path()) && !name.split('.').skip(1).any(is_aside) && !name.starts_with("test."),
-        }
-    });
-    walk.build()
-        .flatten()
-        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
-        .map(ignore::DirEntry::into_path)
-        .collect()
+    pub conventions: Conventions,
 }
 
 fn store_call(code: &Code) -> bool {
@@ -135,6 +107,11 @@ impl File {
         let has = |test: fn(&Code) -> bool| self.source.body.iter().any(|code| code.any(&mut |it| test(it)));
         self.mounts = self.source.requests.iter().any(|it| is_framework(it)) && has(mounts);
         self.configures = self.source.requests.iter().any(|it| it.contains("redux")) && has(store_call);
+        self.provides.clear();
+        self.source.body.iter().for_each(|code| code.walk(&mut |it| self.provides.extend(provided(it).map(Box::from))));
+        let is_route = self.source.requests.iter().any(|it| it.starts_with("@tanstack/") && it.ends_with("router"));
+        let call = is_route.then(|| self.source.find(|it| tanstack_id(it).is_some())).flatten();
+        self.route_id = call.and_then(tanstack_id).map(str::to_owned);
         true
     }
 }
@@ -165,6 +142,8 @@ impl Files {
                 is_live: false,
                 mounts: false,
                 configures: false,
+                provides: Vec::new(),
+                route_id: None,
                 content: disk.watch(Aspect::Content, path),
                 seen: None,
                 starred: OnceLock::new(),
@@ -214,6 +193,12 @@ impl Files {
             .min_by_key(|(_, file)| &file.path)
             .map(|(number, _)| number);
         self.server = host.server().and_then(|path| self.number(Path::new(path)));
+        let mut providers = BTreeMap::new();
+        for (number, name) in self.live().flat_map(|(number, file)| file.provides.iter().map(move |it| (number, it))) {
+            providers.entry(name.clone()).or_insert(Some(number)).take_if(|first| *first != number);
+        }
+        self.providers = providers;
+        self.conventions = Conventions::of(root, self);
         let shape = self.shape();
         if std::mem::replace(&mut self.shape, shape) == shape {
             return Some(changed);
@@ -247,7 +232,7 @@ impl Files {
             }
             other => hash_of((number, other)),
         };
-        hash_of((stars.map(star).collect::<Vec<_>>(), self.store, self.server))
+        hash_of((stars.map(star).collect::<Vec<_>>(), self.store, self.server, &self.providers, &self.conventions))
     }
 
     /// The file or package that has one of a file's exports.
@@ -277,14 +262,12 @@ impl Files {
         names.get(name).map(|file| Target::File(*file)).or_else(|| package.clone())
     }
 
+    pub fn provider(&self, context: &str) -> Option<u32> {
+        *self.providers.get(context)?
+    }
+
     /// The call that makes the app's Redux store.
     pub fn redux_store(&self) -> Option<(u32, &Code)> {
-        let mut found = None;
-        self.get(self.store?)
-            .source
-            .body
-            .iter()
-            .for_each(|code| code.walk(&mut |it| found = found.or(store_call(it).then_some(it))));
-        self.store.zip(found)
+        self.store.zip(self.get(self.store?).source.find(store_call))
     }
 }

@@ -7,7 +7,9 @@
 
 mod baseline;
 mod check;
+mod conventions;
 mod files;
+mod flow;
 mod frameworks;
 mod hazards;
 mod machine;
@@ -21,9 +23,11 @@ mod steps;
 mod syntax;
 mod term;
 mod units;
+mod walk;
 
 pub use self::files::{BOOK_MARK, Host};
+pub use self::flow::{Column, Node};
 pub use self::model::Model;
-pub use self::outline::{Column, Item, Node, Outline, PageOutline, Part};
+pub use self::outline::{Item, Outline, PageOutline, Part};
 pub use self::pages::{Frame, Shape, ShapeKind};
 pub use self::steps::Test;

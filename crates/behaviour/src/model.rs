@@ -11,7 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::baseline::Shelf;
 use crate::files::{Files, Host};
 use crate::names::Aliases;
-use crate::pages::{Document, Frame, Frames, Listing, Page, Start, Surround};
+use crate::pages::{Document, Frame, Frames, Listing, Page, Start, Surround, first_scene};
+use crate::syntax::Symbol;
 use crate::term::Place;
 use crate::units::{Entry, Inputs, Unit, split_name};
 
@@ -19,12 +20,15 @@ use crate::units::{Entry, Inputs, Unit, split_name};
 static POOL: LazyLock<rayon::ThreadPool> =
     LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(512 << 20).build().expect("threads can start"));
 
+/// A file, or one declaration in it that nothing names.
+pub type Part = (u32, Option<Symbol>);
+
 pub struct Model {
     pub(crate) root: PathBuf,
     pub(crate) files: Files,
     pub(crate) document: Document,
     pub(crate) shelf: Shelf,
-    units: FxHashMap<u32, Arc<Unit>>,
+    units: FxHashMap<Part, Arc<Unit>>,
     listing: Option<Arc<Listing>>,
     pages: FxHashMap<String, Arc<Page>>,
     frames: Frames,
@@ -32,7 +36,7 @@ pub struct Model {
 
 /// All that the source gives, under one set of names.
 pub struct App {
-    pub units: Vec<(u32, Arc<Unit>)>,
+    pub units: Vec<(Part, Arc<Unit>)>,
     pub pages: Vec<Arc<Page>>,
     /// For each page, its entry and the frames of its scenes.
     pub layouts: Vec<(Entry, Vec<Vec<Frame>>)>,
@@ -41,8 +45,9 @@ pub struct App {
 }
 
 /// A file that the analysis fails on is opaque as a whole, so that a change to it still shows.
-fn analyse(inputs: Inputs, file: u32) -> Unit {
-    catch_unwind(AssertUnwindSafe(|| Unit::of_file(inputs, file))).unwrap_or_else(|_| {
+fn analyse(inputs: Inputs, (file, symbol): Part) -> Unit {
+    let work = || symbol.map_or_else(|| Unit::of_file(inputs, file), |symbol| Unit::of_unnamed(inputs, file, symbol));
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
         let line = format!("‹a file that could not be analysed #{:08x}›", inputs.files.get(file).hash >> 32);
         let entry = Entry::new(EntryKind::Handler, "on import", &[line], Some(file), Place { file, at: 0 });
         Unit {
@@ -51,6 +56,14 @@ fn analyse(inputs: Inputs, file: u32) -> Unit {
             ..Unit::default()
         }
     })
+}
+
+/// The declarations that no unit names.
+fn unnamed(units: &[(Part, Arc<Unit>)]) -> Vec<Part> {
+    let all = || units.iter().flat_map(|((file, _), unit)| unit.unnamed.iter().map(|symbol| (*file, *symbol)));
+    let mut left: FxHashSet<_> = all().collect();
+    units.iter().flat_map(|(_, unit)| &unit.named).for_each(|name| _ = left.remove(name));
+    all().filter(|name| left.contains(name)).map(|(file, symbol)| (file, Some(symbol))).collect()
 }
 
 impl Model {
@@ -73,7 +86,7 @@ impl Model {
         POOL.install(|| {
             let changed = self.files.refresh(&self.root, host);
             let holds = |unit: &Unit| changed.as_ref().is_some_and(|changed| changed.is_disjoint(&unit.read));
-            self.units.retain(|file, unit| holds(unit) && self.files.get(*file).is_own);
+            self.units.retain(|(file, _), unit| holds(unit) && self.files.get(*file).is_own);
             self.pages.retain(|_, page| holds(&page.unit));
             self.listing.take_if(|listing| !holds(&listing.unit));
             self.document = Document::read(&self.root, host.disk());
@@ -108,12 +121,23 @@ impl Model {
         self.build(host, self.inputs(aliases, is_for_book), true)
     }
 
+    /// Each of some views on its own, as it first shows, at each width.
+    pub(crate) fn draw(&self, host: &dyn Host, views: &[Place]) -> FxHashMap<Place, Vec<Frame>> {
+        let aliases = Aliases::default();
+        let scene =
+            |view: &Place| catch_unwind(AssertUnwindSafe(|| first_scene(self.inputs(&aliases, true), *view))).ok()?;
+        let (views, scenes): (Vec<_>, Vec<_>) = views.par_iter().filter_map(|it| Some((*it, scene(it)?))).unzip();
+        let start = self.listing.as_ref().map(|listing| listing.start);
+        let surround = Surround::new(&self.root, &self.document, start, &self.files, host).without_page();
+        views.into_iter().zip(self.frames.of(&scenes, &surround, &self.root, host.disk(), true)).collect()
+    }
+
     fn build(&self, host: &dyn Host, inputs: Inputs, has_pages: bool) -> App {
         let holds = |unit: &Unit| !inputs.is_for_book && !inputs.aliases.affects(&unit.asked);
-        let own: Vec<_> = self.files.live().filter(|(_, file)| file.is_own).map(|(number, _)| number).collect();
-        let unit = |file: &u32| {
-            let known = self.units.get(file).filter(|unit| holds(unit)).cloned();
-            (*file, known.unwrap_or_else(|| Arc::new(analyse(inputs, *file))))
+        let own: Vec<_> = self.files.live().filter(|(_, file)| file.is_own).map(|(it, _)| (it, None)).collect();
+        let unit = |part: &Part| {
+            let known = self.units.get(part).filter(|unit| holds(unit)).cloned();
+            (*part, known.unwrap_or_else(|| Arc::new(analyse(inputs, *part))))
         };
         let page = |listing: &Listing, path: &String| {
             let known = self.pages.get(path).filter(|page| holds(&page.unit) && page.site == listing.site()).cloned();
@@ -122,15 +146,21 @@ impl Model {
         let pages = || {
             let listing = self.listing.as_ref().filter(|it| has_pages && !it.paths.is_empty())?;
             let (surround, pages): (_, Vec<_>) = rayon::join(
-                || Surround::new(&self.root, &self.document, listing.start, &self.files, host),
+                || Surround::new(&self.root, &self.document, Some(listing.start), &self.files, host),
                 || listing.paths.par_iter().map(|path| page(listing, path)).collect(),
             );
-            let layouts = pages
-                .par_iter()
-                .map(|page| self.frames.of(page, &surround, &self.root, host.disk(), inputs.is_for_book));
+            let layouts = pages.par_iter().map(|page| {
+                let frames = self.frames.of(&page.scenes, &surround, &self.root, host.disk(), inputs.is_for_book);
+                (page.layout(&frames), frames)
+            });
             Some((layouts.collect(), pages))
         };
-        let (pages, units) = rayon::join(pages, || own.par_iter().map(unit).collect());
+        let units = || {
+            let mut units: Vec<_> = own.par_iter().map(unit).collect();
+            units.par_extend(unnamed(&units).par_iter().map(unit));
+            units
+        };
+        let (pages, units) = rayon::join(pages, units);
         let (layouts, pages) = pages.unwrap_or_default();
         let mut app = App { units, pages, layouts, facts: Vec::new() };
         if has_pages {
@@ -153,8 +183,13 @@ impl App {
             .iter()
             .flat_map(|page| &page.unit.entries)
             .filter(move |it| seen.insert((it.kind, it.home, &it.name)));
+        // The view that lists the routes has it too.
+        let loaders: FxHashSet<_> =
+            self.pages.iter().flat_map(|page| &page.unit.entries[1..]).map(|it| it.place).collect();
         self.unit_entries()
-            .filter(|entry| entry.kind != EntryKind::Fact)
+            .filter(move |it| {
+                it.kind == EntryKind::View || (it.kind == EntryKind::Handler && !loaders.contains(&it.place))
+            })
             .chain(&self.facts)
             .chain(of_pages)
             .chain(self.layouts.iter().map(|(entry, _)| entry))

@@ -3,7 +3,7 @@
 
 use greenroom_disk::hash_of;
 use greenroom_protocol::EntryKind;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A name is its own only within the file that it is kept under.
 fn key(kind: EntryKind, home: u32, name: &str) -> u64 {
@@ -17,6 +17,8 @@ pub struct Aliases {
     new: FxHashMap<u64, String>,
     /// For each view, its props' names in the source and in the baseline.
     props: FxHashMap<u64, Vec<(String, String)>>,
+    /// The views that are taken as parts of those that hold them.
+    inlined: FxHashSet<u64>,
 }
 
 impl Aliases {
@@ -35,9 +37,17 @@ impl Aliases {
         self.props.entry(key(EntryKind::View, home, view)).or_default().push((new.to_owned(), old.to_owned()));
     }
 
+    pub fn inlining(views: &[(u32, String)]) -> Self {
+        Self {
+            inlined: views.iter().map(|(home, view)| key(EntryKind::View, *home, view)).collect(),
+            ..Self::default()
+        }
+    }
+
     pub fn affects(&self, asked: &[u64]) -> bool {
-        let has = |key| self.old.contains_key(key) || self.new.contains_key(key) || self.props.contains_key(key);
-        self.old.len() + self.props.len() > 0 && asked.iter().any(has)
+        let is_renamed = |key| self.old.contains_key(key) || self.new.contains_key(key) || self.props.contains_key(key);
+        self.old.len() + self.props.len() + self.inlined.len() > 0
+            && asked.iter().any(|key| is_renamed(key) || self.inlined.contains(key))
     }
 
     /// What the source calls something now.
@@ -73,6 +83,10 @@ impl<'n> Names<'n> {
         let key = key(EntryKind::View, home, view);
         self.asked.push(key);
         self.aliases.props.get(&key).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_inlined(&self, home: u32, view: &str) -> bool {
+        !self.aliases.inlined.is_empty() && self.aliases.inlined.contains(&key(EntryKind::View, home, view))
     }
 
     /// The name, with a number if it has been given before.

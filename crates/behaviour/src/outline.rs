@@ -1,16 +1,21 @@
 //! All that the app's book shows, as plain data.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use greenroom_protocol::{BaselineChange, Diagnostic, EntryKind};
 
 use crate::files::Host;
-use crate::model::{App, Model};
+use crate::flow::Node;
+use crate::model::Model;
 use crate::names::Aliases;
 use crate::pages::{Frame, Page};
 use crate::reach::Reach;
 use crate::steps::{Test, tests_in};
 use crate::units::{Entry, split_name};
+
+/// How many views get wireframes of their own. Those that are on the most pages come first.
+const MOST_DRAWN: usize = 200;
 
 pub struct Outline {
     pub name: String,
@@ -47,25 +52,11 @@ pub struct Item {
     pub file: String,
     pub line: u32,
     pub is_opaque: bool,
+    pub is_reached: bool,
     pub pages: Vec<String>,
     pub derivations: Vec<(String, String)>,
-}
-
-/// Something that data passes through.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Node {
-    pub column: Column,
-    pub name: String,
-    /// The part that describes it, if any.
-    pub part: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Column {
-    Page,
-    Client,
-    Route,
-    Data,
+    /// A view on its own, at each width.
+    pub frames: Vec<Frame>,
 }
 
 impl Model {
@@ -78,8 +69,13 @@ impl Model {
                 .map(|it| model.compare(host, &it, &app, |_, changes| changes.into_iter().map(|(it, _)| it).collect()));
             let app = model.derive_again(host, &Aliases::default(), true);
             let (reach, mut parts) = (Reach::new(&app), BTreeMap::<String, Part>::new());
+            let mut views: Vec<_> = reach.views.keys().copied().collect();
+            views.sort_by_key(|it| (Reverse(reach.pages_with(*it).len()), &model.files.get(it.file).path, it.at));
+            let mut drawn = model.draw(host, &views[..views.len().min(MOST_DRAWN)]);
             for (entry, home) in app.entries().filter_map(|entry| Some((entry, entry.home?))) {
-                parts.entry(model.files.get(home).path.clone()).or_default().items.push(model.item(entry, &reach));
+                let frames = (entry.kind == EntryKind::View).then(|| drawn.remove(&entry.place)).flatten();
+                let item = Item { frames: frames.unwrap_or_default(), ..model.item(entry, &reach) };
+                parts.entry(model.files.get(home).path.clone()).or_default().items.push(item);
             }
             parts.values_mut().for_each(|part| part.items.sort_by_key(|item| item.line));
             for path in tests {
@@ -119,6 +115,8 @@ impl Model {
             file: file.path.clone(),
             line: file.source.position(entry.place.at).0,
             is_opaque: entry.is_opaque,
+            is_reached: entry.is_reached,
+            frames: Vec::new(),
             pages: view
                 .map(|it| reach.pages_with(it.place).iter().map(|it| (*it).to_owned()).collect())
                 .unwrap_or_default(),
@@ -138,50 +136,5 @@ impl Model {
         tree.dedup();
         let scenes = page.scenes.iter().map(|scene| scene.label.clone()).zip(frames.iter().cloned()).collect();
         PageOutline { path: page.path.clone(), tree, states: page.unit.entries[0].text.clone(), scenes }
-    }
-
-    /// What leaves a view: requests, and the use of facts, tables and storage that it does not own.
-    fn wires<'a>(&self, app: &'a App, reach: &Reach<'a>) -> BTreeSet<(Node, Node)> {
-        let part = |file: Option<u32>| file.map(|it| self.files.get(it).path.clone()).unwrap_or_default();
-        let node = |entry: &'a Entry| match reach.address(entry) {
-            Some((method, path)) => {
-                Node { column: Column::Route, name: format!("{method} {path}"), part: part(entry.home) }
-            }
-            None => Node { column: Column::Client, name: entry.name.clone(), part: part(entry.home) },
-        };
-        let (mut wires, mut answered) = (BTreeSet::new(), BTreeSet::new());
-        for route in app.entries().filter(|entry| entry.wiring.router.is_some()) {
-            for caller in reach.callers(route) {
-                answered.insert(&caller.name);
-                wires.insert((node(caller), node(route)));
-            }
-        }
-        for entry in app.entries().filter(|entry| entry.wiring.router.is_none() || reach.address(entry).is_some()) {
-            let (wiring, owner) = (&entry.wiring, entry.name.split('.').next());
-            let is_foreign = |(_, name): &&(u32, String)| entry.view.is_none() || name.split('.').next() != owner;
-            let facts = wiring
-                .reads
-                .iter()
-                .chain(&wiring.writes)
-                .filter(is_foreign)
-                .map(|(home, name)| (Column::Data, name.clone(), part(Some(*home))));
-            let stores = wiring.stores.iter().map(|name| (Column::Data, name.clone(), String::new()));
-            let outside = wiring.requests.iter().filter(|_| !answered.contains(&entry.name) && wiring.router.is_none());
-            let outside = outside.map(|(method, url)| (Column::Route, format!("{method} {url}"), String::new()));
-            let ends: Vec<_> = facts.chain(stores).chain(outside).collect();
-            if wiring.router.is_none() && (!ends.is_empty() || answered.contains(&entry.name)) {
-                let pages = entry.view.map_or_else(
-                    || reach.of(entry).1,
-                    |view| reach.pages_with(view).iter().map(|it| (*it).to_owned()).collect(),
-                );
-                wires.extend(
-                    pages
-                        .into_iter()
-                        .map(|name| (Node { column: Column::Page, name, part: String::new() }, node(entry))),
-                );
-            }
-            wires.extend(ends.into_iter().map(|(column, name, part)| (node(entry), Node { column, name, part })));
-        }
-        wires
     }
 }

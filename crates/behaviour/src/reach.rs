@@ -84,7 +84,7 @@ impl<'a> Reach<'a> {
         let answers = |(asked, url): &(String, String)| {
             let (own, other) = (segments(&path), segments(url));
             let is_same =
-                |(a, b): (&&str, &&str)| a == b || a.starts_with([':', '*']) || b.strip_suffix('*') == Some(a);
+                |(a, b): (&&str, &&str)| a == b || a.starts_with([':', '*', '[']) || b.strip_suffix('*') == Some(a);
             (method == "ALL" || method == asked) && own.len() == other.len() && own.iter().zip(&other).all(is_same)
         };
         self.senders.iter().copied().filter(|entry| entry.wiring.requests.iter().any(answers)).collect()
@@ -105,10 +105,10 @@ impl<'a> Reach<'a> {
             );
             let has = |page: &&std::sync::Arc<crate::pages::Page>| {
                 page.unit.entries.iter().any(|it| (it.home, &it.name) == (source.home, &source.name))
+                    || source.home.is_some_and(|home| page.files.contains(&home))
             };
-            pages.extend(
-                self.app.pages.iter().filter(|_| source.view.is_none()).filter(has).map(|page| page.path.clone()),
-            );
+            let is_in_view = source.view.is_some_and(|view| self.views.contains_key(&view));
+            pages.extend(self.app.pages.iter().filter(|_| !is_in_view).filter(has).map(|page| page.path.clone()));
         }
         self.around(&nearest, pages)
     }

@@ -6,6 +6,7 @@ use greenroom_disk::Disk;
 use greenroom_protocol::Aspect;
 use serde_json::Value;
 
+use crate::machine::is_among;
 use crate::syntax::{Code, Kind, Source, parse};
 
 const ACTIONS: &str = "click change press blur submit navigate back reload resize login logout call advance type fill";
@@ -75,7 +76,7 @@ fn collect(code: &Code, source: &Source, file: &str, outer: &str, tests: &mut Ve
 fn word(statement: &Code) -> &str {
     let mut names = Vec::new();
     statement.walk(&mut |code| names.extend(code.callee_name()));
-    let among = |words: &str| names.iter().copied().find(|name| words.split(' ').any(|it| it == *name));
+    let among = |words: &str| names.iter().copied().find(|name| is_among(words, name));
     among(CHECKS).map(|_| "expect").or(among(ACTIONS)).or(among("app render mount").map(|_| "open")).unwrap_or("given")
 }
 

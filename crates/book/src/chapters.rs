@@ -1,10 +1,20 @@
 //! The chapter of one page, and that of one part.
 
-use greenroom_behaviour::{Item, PageOutline, Part, Test};
+use greenroom_behaviour::{Frame, Item, PageOutline, Part, Test};
 use greenroom_protocol::EntryKind;
 
 use crate::html::{Site, anchor, escape, page_chips, page_file, part_file, section};
 use crate::{code, overview, pictures};
+
+/// One scene at each width, side by side.
+fn figures(frames: &[Frame]) -> String {
+    let figure = |frame: &Frame| {
+        let class = if frame.summary.ends_with(" high") { "" } else { r#" class="warning""# };
+        let (picture, summary) = (pictures::wireframe(frame, 3000.0), escape(&frame.summary));
+        format!("<figure>{picture}<figcaption{class}><b>{} px</b> {summary}</figcaption></figure>", frame.width)
+    };
+    format!(r#"<div class="frames">{}</div>"#, frames.iter().map(figure).collect::<String>())
+}
 
 pub fn page(site: &mut Site, page: &PageOutline) {
     let file = page_file(&page.path);
@@ -21,25 +31,16 @@ pub fn page(site: &mut Site, page: &PageOutline) {
         format!("<tr><th>{}<td>{}", code::line(control.trim()), code::line(when))
     };
     let controls: String = controls.lines().map(row).collect();
-    let mut scenes = String::new();
-    for (label, frames) in &page.scenes {
-        scenes += &format!(r#"<div class="card"><h3 class="code">{}</h3><div class="frames">"#, code::line(label));
-        for frame in frames {
-            let class = if frame.summary.ends_with(" high") { "" } else { r#" class="warning""# };
-            let (picture, summary) = (pictures::wireframe(frame, 3000.0), escape(&frame.summary));
-            scenes += &format!(
-                "<figure>{picture}<figcaption{class}><b>{} px</b> {summary}</figcaption></figure>",
-                frame.width
-            );
-        }
-        scenes += "</div></div>";
-    }
+    let scene = |(label, frames): &(String, Vec<Frame>)| {
+        format!(r#"<div class="card"><h3 class="code">{}</h3>{}</div>"#, code::line(label), figures(frames))
+    };
+    let scenes: String = page.scenes.iter().map(scene).collect();
     let card = |open: &str, inner: &str, close: &str| {
         if inner.is_empty() { String::new() } else { format!(r#"<div class="card">{open}{inner}{close}</div>"#) }
     };
     let body = [
         section("Composition", &card(r#"<ul class="tree">"#, &tree, "</ul>")),
-        section("Controls, and when each is offered", &card(r#"<table class="code">"#, &controls, "</table>")),
+        section("Controls", &card(r#"<table class="code">"#, &controls, "</table>")),
         section("Wireframes", &scenes),
         section("States", &card("", &code::block(states), "")),
     ];
@@ -54,10 +55,11 @@ fn item(site: &mut Site, path: &str, item: &Item) -> String {
     let place =
         if item.file == path { format!("line {}", item.line) } else { escape(&format!("{}:{}", item.file, item.line)) };
     let opaque = if item.is_opaque { r#"<span class="chip warning">partly opaque</span>"# } else { "" };
+    let frames = if item.frames.iter().all(|it| it.shapes.is_empty()) { String::new() } else { figures(&item.frames) };
     let footer =
         if item.pages.is_empty() { String::new() } else { format!("<footer>On {}</footer>", page_chips(&item.pages)) };
     format!(
-        r#"<div class="card" id="{id}"><h3><span>{owner}{}{opaque}</span><small>{place}</small></h3>{}{footer}</div>"#,
+        r#"<div class="card" id="{id}"><h3><span>{owner}{}{opaque}</span><small>{place}</small></h3>{frames}{}{footer}</div>"#,
         escape(&item.name),
         code::block(&item.text)
     )

@@ -7,9 +7,18 @@ use greenroom_protocol::Failure;
 
 pub struct Site<'s> {
     pub outline: &'s Outline,
+    /// In the order of the navigation, and each one's position there by its file.
+    chapters: Vec<Chapter<'s>>,
+    positions: BTreeMap<String, usize>,
     files: BTreeMap<String, String>,
     /// The name, kind, place, address and text of all that can be found.
     index: Vec<[String; 5]>,
+}
+
+struct Chapter<'c> {
+    group: &'c str,
+    name: &'c str,
+    file: String,
 }
 
 pub fn escape(text: &str) -> String {
@@ -46,12 +55,26 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// A heading and what stands under it, or nothing if that is empty.
 pub fn section(title: &str, body: &str) -> String {
-    if body.is_empty() { String::new() } else { format!("<section><h2>{title}</h2>{body}</section>") }
+    if body.is_empty() {
+        String::new()
+    } else {
+        format!(r#"<section id="{}"><h2>{title}</h2>{body}</section>"#, title.replace(' ', "-"))
+    }
 }
 
 impl<'s> Site<'s> {
     pub fn new(outline: &'s Outline) -> Self {
-        Self { outline, files: BTreeMap::new(), index: Vec::new() }
+        let pages =
+            outline.pages.iter().map(|it| Chapter { group: "Pages", name: &it.path, file: page_file(&it.path) });
+        let part = |path: &'s String| {
+            let (group, name) = path.rsplit_once('/').unwrap_or(("Parts", path));
+            Chapter { group, name, file: part_file(path) }
+        };
+        let mut parts: Vec<_> = outline.parts.keys().map(part).collect();
+        parts.sort_by_key(|part| (part.group != "Parts", part.group));
+        let chapters: Vec<_> = pages.chain(parts).collect();
+        let positions = chapters.iter().map(|it| it.file.clone()).zip(0..).collect();
+        Self { outline, chapters, positions, files: BTreeMap::new(), index: Vec::new() }
     }
 
     pub fn list(&mut self, name: &str, kind: &str, place: &str, address: &str, text: &str) {
@@ -67,34 +90,34 @@ impl<'s> Site<'s> {
         }
     }
 
-    pub fn add(&mut self, file: &str, eyebrow: &str, title: &str, body: &str) {
-        /// More than this many pages or parts are listed only on the front page.
+    /// A long list of pages or parts shows only those around the one that is open.
+    fn navigation(&self, file: &str) -> String {
         const MOST_LISTED: usize = 60;
         let link = |address: &str, text: &str| {
             format!(r#"<a href="{address}"{}>{text}</a>"#, if address == file { r#" aria-current="page""# } else { "" })
         };
-        let Outline { name, pages, parts, changes, .. } = self.outline;
-        let count = changes
-            .as_ref()
-            .filter(|all| !all.is_empty())
-            .map(|all| format!("<b>{}</b>", all.len()))
-            .unwrap_or_default();
-        let mut nav =
-            [("index.html", "The app"), ("wiring.html", "Data wiring"), ("changes.html", &format!("Changes{count}"))]
-                .map(|(to, text)| link(to, text))
-                .concat();
-        if (1..=MOST_LISTED).contains(&pages.len()) {
-            nav += "<h6>Pages</h6>";
-            nav.extend(pages.iter().map(|page| link(&page_file(&page.path), &escape(&page.path))));
+        let count =
+            self.outline.changes.as_ref().filter(|all| !all.is_empty()).map(|all| format!("<b>{}</b>", all.len()));
+        let changes = format!("Changes{}", count.unwrap_or_default());
+        let fixed = [("index.html", "The app"), ("wiring.html", "Data wiring"), ("changes.html", &changes)];
+        let mut nav = fixed.map(|(to, text)| link(to, text)).concat();
+        let first = self.positions.get(file).map_or(0, |at| at.saturating_sub(MOST_LISTED / 4));
+        let listed = if self.chapters.len() > MOST_LISTED { &self.chapters[first..] } else { &self.chapters };
+        for group in listed[..listed.len().min(MOST_LISTED)].chunk_by(|a, b| a.group == b.group) {
+            nav += &format!("<h6><bdi>{}</bdi></h6>", escape(group[0].group));
+            nav.extend(group.iter().map(|chapter| link(&chapter.file, &escape(chapter.name))));
         }
-        if (1..=MOST_LISTED).contains(&parts.len()) {
-            nav += "<h6>Parts</h6>";
-            let label = |path: &str| {
-                path.rsplit_once('/')
-                    .map_or(escape(path), |(folder, name)| format!("{}<small>{}</small>", escape(name), escape(folder)))
-            };
-            nav.extend(parts.keys().map(|path| link(&part_file(path), &label(path))));
+        if self.chapters.len() > MOST_LISTED {
+            nav += &format!("<h6>{}</h6>", link("index.html#Parts", &format!("All {} chapters", self.chapters.len())));
         }
+        nav
+    }
+
+    pub fn add(&mut self, file: &str, eyebrow: &str, title: &str, body: &str) {
+        let (nav, name) = (self.navigation(file), &self.outline.name);
+        let ids = body.split(r#"<section id=""#).skip(1).filter_map(|rest| rest.split('"').next());
+        let links: Vec<_> = ids.map(|id| format!(r##"<a href="#{id}">{}</a>"##, id.replace('-', " "))).collect();
+        let contents = if links.len() > 2 { format!("<menu>{}</menu>", links.concat()) } else { String::new() };
         let (name, title, eyebrow) = (escape(name), escape(title), escape(eyebrow));
         let page = format!(
             r#"<!doctype html>
@@ -103,7 +126,7 @@ impl<'s> Site<'s> {
 <title>{title} · {name}</title><link rel="icon" href="data:,"><link rel="stylesheet" href="book.css"></head>
 <body><aside><a class="name" href="index.html">{name}<small>the app's book</small></a>
 <input id="search" type="search" placeholder="Search" aria-label="Search" autocomplete="off"><nav>{nav}</nav></aside>
-<main><div id="results" hidden></div><article><header><p>{eyebrow}</p><h1>{title}</h1></header>
+<main><div id="results" hidden></div><article><header><p>{eyebrow}</p><h1>{title}</h1>{contents}</header>
 {body}
 </article></main><script src="book-index.js" defer></script><script src="book.js" defer></script></body></html>
 "#

@@ -22,7 +22,7 @@ pub fn hazards<'h>(site: &Site, all: impl Iterator<Item = &'h Diagnostic>) -> St
 
 pub fn front(site: &mut Site) {
     let outline = site.outline;
-    let items = || outline.parts.values().flat_map(|part| &part.items);
+    let items = || outline.parts.values().flat_map(|part| &part.items).filter(|item| item.is_reached);
     let count = |kind| items().filter(|item| item.kind == kind).count();
     let (handlers, opaque) = (count(EntryKind::Handler), items().filter(|item| item.is_opaque).count());
     let tests = outline.parts.values().map(|part| part.tests.len()).sum();
@@ -33,8 +33,8 @@ pub fn front(site: &mut Site) {
         (handlers, "handler"),
         (tests, "test"),
     ];
-    let mut figures: String =
-        counts.map(|(count, noun)| format!("<li><b>{count}</b>{noun}{}", if count == 1 { "" } else { "s" })).concat();
+    let figure = |(count, noun)| format!("<li><b>{count}</b>{noun}{}", if count == 1 { "" } else { "s" });
+    let mut figures: String = counts.into_iter().filter(|(count, _)| *count > 0).map(figure).collect();
     figures.extend(
         (100 * (handlers - opaque))
             .checked_div(handlers)

@@ -37,7 +37,7 @@ fn shape(Shape { kind, rect: Rect { x, y, width, height }, text, runs_past }: &S
 pub fn wireframe(frame: &Frame, most_height: f32) -> String {
     let (edge, past) = (frame.width as f32, frame.shapes.iter().filter(|shape| shape.runs_past));
     let width = past.map(|shape| shape.rect.x + shape.rect.width + 8.0).fold(edge, f32::max).min(2.0 * edge);
-    let height = frame.height.clamp(240.0, most_height);
+    let height = frame.height.clamp(48.0, most_height);
     let line = if width > edge { format!(r#"<path class="edge" d="M{edge} 0V{height}"/>"#) } else { String::new() };
     let shapes: String = frame.shapes.iter().filter(|shape| shape.rect.y < height).map(shape).collect();
     format!(

@@ -7,7 +7,7 @@ use similar::{ChangeTag, TextDiff};
 use super::{Baseline, Kept};
 use crate::files::Files;
 use crate::model::App;
-use crate::units::{Entry, USES, split_name};
+use crate::units::{Entry, UNREACHED, USES, split_name};
 
 /// An entry that has changed, come or gone.
 pub struct Pair<'c> {
@@ -18,6 +18,7 @@ pub struct Pair<'c> {
 pub struct Comparison<'c> {
     pub changed: Vec<Pair<'c>>,
     pub unchanged: u32,
+    pub app: &'c App,
     pub files: &'c Files,
     /// The views that the source has, by their files and names.
     views: FxHashSet<(&'c str, &'c str)>,
@@ -27,7 +28,8 @@ pub fn home<'f>(entry: &Entry, files: &'f Files) -> &'f str {
     entry.home.map_or("", |home| &files.get(home).path)
 }
 
-fn used(line: &str) -> Option<(&str, &str)> {
+/// The view and its file, if a line names a sub-view.
+pub fn used(line: &str) -> Option<(&str, &str)> {
     line.strip_prefix("  ")?.strip_prefix(USES)?.split_once(" in ")
 }
 
@@ -37,8 +39,8 @@ impl<'c> Comparison<'c> {
         let views = app
             .units
             .iter()
-            .flat_map(|(file, unit)| unit.views.iter().map(|view| (&*files.get(*file).path, &*view.name)));
-        let mut comparison = Self { changed: Vec::new(), unchanged: 0, files, views: views.collect() };
+            .flat_map(|((file, _), unit)| unit.views.iter().map(|view| (&*files.get(*file).path, &*view.name)));
+        let mut comparison = Self { changed: Vec::new(), unchanged: 0, app, files, views: views.collect() };
         let mut new = Vec::new();
         for entry in app.entries() {
             match old.remove(&(entry.kind, home(entry, files), &entry.name)) {
@@ -60,7 +62,22 @@ impl<'c> Comparison<'c> {
             comparison.add(moved, Some(entry));
         }
         left.into_values().flatten().for_each(|kept| comparison.add(Some(kept), None));
+        comparison.forget_unreached();
         comparison
+    }
+
+    /// Drops what has come or gone with a declaration that nothing uses.
+    fn forget_unreached(&mut self) {
+        let lone = |pair: &Pair<'c>| match (pair.old, pair.new) {
+            (Some(old), None) => Some((&*old.home, &*old.name, &*old.text)),
+            (None, Some(new)) => Some((home(new, self.files), &*new.name, &*new.text)),
+            _ => None,
+        };
+        let all = self.changed.iter().filter_map(lone).filter(|(.., text)| text.trim_start().starts_with(UNREACHED));
+        let owners: FxHashSet<_> = all.map(|(home, name, _)| (home, name)).collect();
+        let is_theirs =
+            |(home, name, _): (&str, &str, _)| owners.contains(&(home, name.split('.').next().unwrap_or(name)));
+        self.changed.retain(|pair| !lone(pair).is_some_and(is_theirs));
     }
 
     fn add(&mut self, old: Option<&'c Kept>, new: Option<&'c Entry>) {

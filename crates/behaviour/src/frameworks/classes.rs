@@ -33,6 +33,10 @@ impl Machine<'_> {
     }
 
     pub fn add_field(&mut self, this: &Term, key: &str, value: Term, place: Place) {
+        // Only a component has props. Any other object makes its facts once its constructor has run.
+        if self.own_member(this, "props").is_none() {
+            return self.add_member(this, key, Member::Value(value));
+        }
         if key != "state" {
             return self.fill(this, &object([property(key, value)]), FactKind::Field, place);
         }
@@ -83,7 +87,7 @@ impl Machine<'_> {
             let own = steps
                 .into_iter()
                 .filter(|step| step.action.args.first().is_some_and(|call| call.callee_name() != "super"));
-            let once = |step: Step| Step { action: Term::new(Op::Each, "", [form("once", []), step.action]), ..step };
+            let once = |step: Step| Step { action: step.action.once(), ..step };
             self.run.steps.extend(own.map(once));
         }
         for (key, member) in self.instance(&this).map(|it| it.members.clone()).unwrap_or_default() {

@@ -2,23 +2,25 @@
 
 mod classes;
 mod compose;
+mod objects;
 mod react;
 mod redux;
 mod routers;
 mod server;
 mod signals;
+mod views;
 mod vue;
 mod vue_options;
 mod zustand;
 
 pub use self::compose::{Composition, MOST_VIEWS};
+pub use self::react::provided;
 pub use self::routers::FOR_ROUTE;
 pub use self::server::{Route, may_have_routes};
 pub use self::signals::TRACKS;
+pub use self::vue::LIFECYCLE;
 use crate::machine::Machine;
-use crate::syntax::{Code, Kind};
 use crate::term::*;
-use greenroom_protocol::EntryKind;
 
 #[derive(Default)]
 pub struct Frameworks {
@@ -28,7 +30,7 @@ pub struct Frameworks {
     pub constructing: Option<Term>,
     pub effects: Vec<Effect>,
     pub exposed: Vec<Exposed>,
-    /// Whether a component's function runs once, as in Solid and Vue, and not for each render.
+    /// Whether a component's function runs once, as in Solid, and not for each render.
     pub renders_once: bool,
     /// What the entry hands to the framework to show.
     pub mounted: Vec<Term>,
@@ -40,6 +42,12 @@ pub struct Frameworks {
     redux: redux::Store,
     /// The props of the Vue component being set up.
     props: Option<Term>,
+}
+
+impl Frameworks {
+    pub fn is_vue(&self) -> bool {
+        self.props.is_some()
+    }
 }
 
 /// A function that the framework calls of its own accord.
@@ -85,124 +93,7 @@ pub fn is_hook(name: &str) -> bool {
     name.strip_prefix("use").is_some_and(|rest| rest.starts_with(char::is_uppercase))
 }
 
-impl<'s> Machine<'s> {
-    /// Marks a top-level value as a view, if it is a component.
-    pub fn as_view(&mut self, name: &Code, value: Term) -> Term {
-        let shows = |code: &Code| {
-            code.any(&mut |it| {
-                it.kind == Kind::Element
-                    || it.callee_name().is_some_and(|it| is_hook(it) || matches!(it, "h" | "createElement"))
-            })
-        };
-        let place = self.place(name);
-        let is_jsx = self.files.get(place.file).path.ends_with('x');
-        let is_component = match (value.op, self.closure_of(&value)) {
-            (_, Some(closure)) if closure.code.kind == Kind::Class => classes::renders(closure.code),
-            (_, Some(closure)) => shows(closure.code) || (is_jsx && name.text.contains(char::is_lowercase)),
-            (Op::Native, _) => vue::renders(&value),
-            // Some library has wrapped it.
-            (Op::Call, _) => value
-                .args
-                .iter()
-                .any(|it| self.closure_of(it).is_some_and(|it| it.code.any(&mut |it| it.kind == Kind::Element))),
-            _ => false,
-        };
-        if !is_component || !name.text.starts_with(char::is_uppercase) {
-            return value;
-        }
-        Term::placed(Op::View, &self.names.alias(EntryKind::View, place.file, &name.text), [value], place)
-    }
-
-    /// The view on whose behalf code is being evaluated.
-    pub fn owning_view(&self) -> Option<&Term> {
-        self.frameworks.rendering.last().filter(|view| *view.text == *self.owner)
-    }
-
-    /// What a view shows for some props.
-    pub fn render(&mut self, view: &Term, props: &Term) -> Term {
-        self.frameworks.rendering.push(view.clone());
-        let tree = self.as_owner(&view.text, |machine| {
-            let defaults = machine.static_member(view.place, "defaultProps");
-            let renamed = machine
-                .names
-                .props(view.place.file, &view.text)
-                .iter()
-                .map(|(new, old)| property(new, get(props, old)));
-            let renamed: Vec<_> = renamed.collect();
-            let props = if renamed.is_empty() {
-                props.clone()
-            } else {
-                object([spread(props.clone())].into_iter().chain(renamed))
-            };
-            let props = react::with_defaults(&props, defaults.as_ref());
-            let component = &view.args[0];
-            match machine.closure_of(component).map(|closure| closure.code.kind) {
-                Some(Kind::Class) => machine.render_class(component, &props),
-                Some(_) => {
-                    let tree = machine.apply(component, vec![props, name("ref")], view.place);
-                    if tree.op == Op::Promise { machine.wait(&tree, view.place) } else { tree }
-                }
-                None if component.is(Op::Native, "hook") => {
-                    let inputs =
-                        (1..=machine.closure_of(&component.args[0]).map_or(0, |it| it.code.parts[0].parts.len()))
-                            .map(|it| name(&format!("$input{it}")));
-                    machine.apply(&component.args[0], inputs.collect(), view.place)
-                }
-                None if component.op == Op::Native => machine.render_vue(component, &props),
-                None => {
-                    let inner = component.args.iter().position(|it| it.op == Op::Closure).unwrap_or_default();
-                    let tree = machine.apply(&component.args[inner], vec![props, name("ref")], view.place);
-                    let mut wrapper = component.args.to_vec();
-                    wrapper[inner] = tree;
-                    component.with_args(wrapper)
-                }
-            }
-        });
-        self.frameworks.rendering.pop();
-        tree
-    }
-
-    pub fn element(&mut self, tag: &Term, props: &Term, children: Vec<Term>, place: Place) -> Term {
-        if tag.op == Op::If && !tag.has(UNSETTLED) {
-            return self.plain_element(tag, props, children, place);
-        }
-        tag.map(&mut |tag| self.plain_element(tag, props, children.clone(), place))
-    }
-
-    fn plain_element(&mut self, tag: &Term, props: &Term, mut children: Vec<Term>, place: Place) -> Term {
-        let children = match children.len() {
-            0 => None,
-            1 => children.pop(),
-            _ => Some(array(children)),
-        };
-        let props = object([spread(props.clone())].into_iter().chain(children.map(|it| property("children", it))));
-        if let Some(value) = self.control_flow(tag, &props, place) {
-            return value;
-        }
-        let is_provider = tag.op == Op::Member && tag.last_name() == "Provider" && tag.args[0].op == Op::Fact;
-        match tag.op {
-            Op::Import if tag.last_name() == "Fragment" && props.args.len() <= 1 => get(&props, "children"),
-            Op::View => {
-                let renamed = self.names.props(tag.place.file, &tag.text);
-                let old = |entry: &Term| match renamed
-                    .iter()
-                    .find(|(new, _)| entry.op == Op::Property && entry.args[0].is(Op::String, new))
-                {
-                    Some((_, old)) => property(old, entry.args[1].clone()),
-                    None => entry.clone(),
-                };
-                Term::placed(
-                    Op::Element,
-                    "",
-                    [tag.clone(), props.with_args(props.args.iter().map(old).collect())],
-                    place,
-                )
-            }
-            Op::String => Term::placed(Op::Element, "", [tag.clone(), react::with_flags(&props)], place),
-            _ => Term::placed(Op::Element, "", [if is_provider { &tag.args[0] } else { tag }.clone(), props], place),
-        }
-    }
-
+impl Machine<'_> {
     fn add_effect(
         &mut self,
         name: &str,
@@ -266,6 +157,7 @@ impl<'s> Machine<'s> {
             _ => {
                 return self
                     .add_case(object, method, arguments)
+                    .or_else(|| self.add_children(object, method, arguments))
                     .or_else(|| self.add_route(object, method, arguments, place));
             }
         }

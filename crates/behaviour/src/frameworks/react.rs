@@ -23,6 +23,22 @@ pub fn with_defaults(props: &Term, defaults: Option<&Term>) -> Term {
     object([spread(props.clone())].into_iter().chain(filled))
 }
 
+/// The name of the context that an element gives a value to, if it looks as if it does.
+pub fn provided(code: &Code) -> Option<&str> {
+    let tag = code.parts.first().filter(|_| code.kind == Kind::Element)?;
+    match &*tag.parts {
+        [context, key] if &*key.text == "Provider" => Some(&context.text),
+        _ => Some(&*tag.text).filter(|name| name.ends_with("Context") || name.ends_with("Ctx")),
+    }
+}
+
+/// Whether an element could be a provider, whatever it is called.
+pub fn is_provider(code: &Code) -> bool {
+    code.kind == Kind::Element
+        && code.parts[0].kind != Kind::String
+        && code.parts[1].parts.iter().any(|it| &*it.parts[0].text == "value")
+}
+
 impl<'s> Machine<'s> {
     pub(super) fn react(&mut self, name: &str, arguments: &[Term], place: Place) -> Option<Term> {
         let (first, second) = (argument(arguments, 0), argument(arguments, 1));
@@ -52,6 +68,11 @@ impl<'s> Machine<'s> {
                 let own = self.closure_of(&first).map(|it| &*it.code.text).filter(|it| !it.is_empty());
                 self.add_effect(own.unwrap_or("effect"), first, timing, triggers, place)
             }
+            "useSyncExternalStore" if second.op == Op::Closure => {
+                let subscribe = native("bound", [first, self::name("render")]);
+                self.add_effect("subscribe", subscribe, "after the first render", Vec::new(), place);
+                self.apply(&second, vec![], place)
+            }
             "createContext" => self.declare_fact(FactKind::Context, first, place),
             "useContext" | "use" if first.op == Op::Fact => self.context(&first),
             "memo" | "forwardRef" | "useEffectEvent" | "useDeferredValue" if arguments.len() == 1 => first,
@@ -78,7 +99,7 @@ impl<'s> Machine<'s> {
                 && !step.action.is(Op::Write, "batched")
                 && matches!(step.action.op, Op::Do | Op::Write)
             {
-                step.action = Term::new(Op::Each, "", [form("once", []), step.action.clone()]);
+                step.action = step.action.once();
             }
         }
         value
@@ -116,7 +137,7 @@ impl<'s> Machine<'s> {
         stale.into_iter().for_each(|value| self.emit(Op::Do, "memoise without", [value], place));
     }
 
-    /// The value of the nearest provider. With none in sight, it is that of the provider in the context's own file.
+    /// The value of the nearest provider. With none in sight, it is that of the app's only provider.
     pub(super) fn context(&mut self, context: &Term) -> Term {
         if let Some((_, value)) = self.frameworks.contexts.iter().rev().find(|(known, _)| known == context) {
             return value.clone();
@@ -139,14 +160,15 @@ impl<'s> Machine<'s> {
     }
 
     fn provided(&mut self, context: &Term) -> Option<Term> {
-        let file = self.fact(context)?.place.file;
+        let place = self.fact(context)?.place;
+        let own = &self.files.get(place.file).source;
+        let declaration = own.body.iter().find(|it| it.kind == Kind::Declare && it.parts[1].at == place.at);
+        let file = declaration.and_then(|it| self.files.provider(&it.parts[0].text)).unwrap_or(place.file);
+        self.read.insert(file);
         let source = &self.files.get(file).source;
-        let provides = |code: &Code| {
-            code.kind == Kind::Element && code.parts[1].parts.iter().any(|it| &*it.parts[0].text == "value")
-        };
         let mut values = Vec::new();
         for declaration in
-            source.body.iter().filter(|code| code.kind == Kind::Declare && code.any(&mut |it| provides(it)))
+            source.body.iter().filter(|code| code.kind == Kind::Declare && code.find(&is_provider).is_some())
         {
             let view = self.top_level(file, declaration.parts[0].symbol);
             if view.op != Op::View || self.frameworks.rendering.contains(&view) {

@@ -1,20 +1,11 @@
 //! The routers of React, Preact, Solid and Vue: which pages there are, and which views each one nests.
 
 use super::{argument, entries};
-use crate::machine::Machine;
+use crate::machine::{Machine, is_among};
 use crate::term::*;
 
-const PACKAGES: [&str; 8] = [
-    "react-router",
-    "react-router-dom",
-    "vue-router",
-    "@solidjs/router",
-    "wouter",
-    "wouter-preact",
-    "preact-iso",
-    "preact-router",
-];
-
+const PACKAGES: &str = "react-router react-router-dom @remix-run/react @tanstack/react-router @tanstack/solid-router \
+    vue-router @solidjs/router wouter wouter-preact preact-iso preact-router";
 pub const FOR_ROUTE: &str = "when the router calls it";
 
 #[derive(Default)]
@@ -26,7 +17,9 @@ pub struct Routing {
     pub is_on: bool,
     /// The first view that the innermost route shows.
     pub view: Option<Place>,
-    /// Vue's routes, which no element is given.
+    /// Those of the page's routes, if the router goes by files.
+    pub files: Vec<u32>,
+    /// Vue's and TanStack's routes, which no element is given.
     table: Option<Term>,
     /// The routes that have been entered, and those that outlets have yet to show.
     entered: Vec<Term>,
@@ -50,6 +43,10 @@ struct Page {
 
 fn option(route: &Term, key: &str) -> Option<Term> {
     entries(route).into_iter().find(|(name, _)| name == key).map(|(_, value)| value)
+}
+
+fn outlet() -> Term {
+    Term::new(Op::Element, "", [Term::leaf(Op::Import, "react-router#Outlet"), object([])])
 }
 
 fn collect(routes: &Term, outer: &Page, pages: &mut Vec<Page>) {
@@ -91,7 +88,7 @@ fn collect(routes: &Term, outer: &Page, pages: &mut Vec<Page>) {
 impl Machine<'_> {
     pub(super) fn router_call(&mut self, function: &Term, arguments: &[Term], place: Place) -> Option<Term> {
         let routing = &mut self.frameworks.composition.routing;
-        if !PACKAGES.contains(&function.package()) || !routing.is_on {
+        if !is_among(PACKAGES, function.package()) || !routing.is_on {
             return None;
         }
         let first = argument(arguments, 0);
@@ -104,8 +101,13 @@ impl Machine<'_> {
                 place,
             )),
             "createRouter" => {
-                routing.table = Some(get(&first, "routes"));
+                routing.table = option(&first, "routes").or(option(&first, "routeTree"));
                 None
+            }
+            // A route of TanStack's is its options, and has methods besides.
+            "createRoute" | "createRootRoute" => Some(object([spread(name("route")), spread(first)])),
+            "createFileRoute" | "createLazyFileRoute" | "createRootRouteWithContext" => {
+                Some(Term::leaf(Op::Import, "@tanstack/react-router#createRoute"))
             }
             "useOutletContext" => routing.context.clone(),
             "useLoaderData" => {
@@ -117,13 +119,36 @@ impl Machine<'_> {
         }
     }
 
+    /// TanStack's `route.addChildren(routes)`.
+    pub(super) fn add_children(&mut self, route: &Term, method: &str, arguments: &[Term]) -> Option<Term> {
+        let is_route = method == "addChildren" && route.op == Op::Object;
+        is_route.then(|| object([spread(route.clone()), property("children", argument(arguments, 0))]))
+    }
+
+    /// Sets the routes of the page to those that some files export, and gives the root of the page.
+    pub fn route_by_files(&mut self, files: &[u32], mounted: Term) -> Term {
+        let mut route = |file: &u32| {
+            let mut export = |name| self.exported(*file, name, 0).map(|origin| self.value_at(origin));
+            let component = |it| object([property("component", it)]);
+            export("Route").or_else(|| export("default").map(component)).unwrap_or_else(|| object([]))
+        };
+        let chain = files.iter().map(&mut route).collect();
+        let routing = &mut self.frameworks.composition.routing;
+        (routing.inner, routing.files) = (Some(chain), files.to_vec());
+        if mounted.args.is_empty() { outlet() } else { mounted }
+    }
+
     /// What an element shows, if it is a router or an outlet.
     pub(super) fn route(&mut self, tag: &Term, props: &Term) -> Option<Term> {
         let routing = &mut self.frameworks.composition.routing;
-        let is_routers = PACKAGES.contains(&tag.package()) || tag.is(Op::Name, "RouterView");
+        let is_routers =
+            is_among(PACKAGES, tag.package()) || tag.is(Op::Name, "RouterView") || tag.is(Op::Name, "NuxtPage");
         let routes = match tag.last_name() {
             _ if !is_routers => return None,
-            "Outlet" | "RouterView" if routing.inner.is_some() => {
+            "Outlet" | "RouterView" | "NuxtPage" | "RouterProvider" | "HydratedRouter" | "RemixBrowser"
+                if routing.inner.is_some()
+                    && (routing.entered.is_empty() || !tag.last_name().ends_with("Provider")) =>
+            {
                 let outer = std::mem::replace(&mut routing.context, option(props, "context"));
                 let chain = routing.inner.clone().unwrap_or_default();
                 let tree = self.enter(&chain);
@@ -131,8 +156,10 @@ impl Machine<'_> {
                 return Some(tree);
             }
             "RouterView" => routing.table.clone()?,
-            "RouterProvider" => argument(&get(props, "router").args, 1),
+            "RouterProvider" => routing.table.clone().unwrap_or_else(|| argument(&get(props, "router").args, 1)),
             "Routes" | "Switch" | "Router" | "HashRouter" => option(props, "children")?,
+            // Wouter's routes need no switch around them.
+            "Route" if tag.package().starts_with("wouter") => Term::new(Op::Element, "", [tag.clone(), props.clone()]),
             _ => return None,
         };
         let base =
@@ -174,7 +201,7 @@ impl Machine<'_> {
             let loaded = argument(&self.initial(&load, vec![]).args, 0);
             route = object([spread(route), property("Component", self.get(&loaded, "Component"))]);
         }
-        for key in ["loader", "action", "beforeEnter"] {
+        for key in ["loader", "action", "beforeEnter", "beforeLoad"] {
             if let Some(function) = option(&route, key).filter(|it| it.op == Op::Closure) {
                 let own = self
                     .closure_of(&function)
@@ -186,14 +213,16 @@ impl Machine<'_> {
                 self.add_effect(&name, function.clone(), FOR_ROUTE, Vec::new(), function.place);
             }
         }
-        let outlet = Term::new(Op::Element, "", [Term::leaf(Op::Import, "react-router#Outlet"), object([])]);
+        let outlet = outlet();
         let tree = match option(&route, "Component").or(option(&route, "component")) {
             Some(component) => {
                 let is_loader = self
                     .closure_of(&component)
                     .is_some_and(|it| it.code.any(&mut |it| it.kind == crate::syntax::Kind::Import));
                 let component = if is_loader { self.lazy(&component) } else { component };
-                self.element(&component, &object([spread(name("route"))]), vec![outlet], component.place)
+                // Next's `_app` is given the page as its `Component`.
+                let props = object([spread(name("route")), property("Component", outlet.args[0].clone())]);
+                self.element(&component, &props, vec![outlet], component.place)
             }
             None => {
                 option(&route, "element").or(option(&route, "children").filter(|_| inner.is_empty())).unwrap_or(outlet)

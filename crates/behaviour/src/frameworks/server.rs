@@ -37,12 +37,33 @@ impl Machine<'_> {
     pub(super) fn add_route(&mut self, router: &Term, method: &str, arguments: &[Term], place: Place) -> Option<Term> {
         let made = if router.is(Op::Form, "router") { &router.args[0] } else { router };
         let is_server = PACKAGES.contains(&made.origin().package());
-        let path = arguments.first().and_then(Term::as_str).filter(|path| path.starts_with(['/', '*']));
+        // Elsewhere a call such as `client.get("/rows", done)` is no route.
+        if !is_server && self.frameworks.routes.is_none() {
+            return None;
+        }
+        let is_path = |path: &&str| path.starts_with(['/', '*']);
+        let given = arguments.first().and_then(Term::as_str).filter(is_path);
+        // Express's `route("/a")` gives the path to the calls that follow it.
+        let chained = router.args.get(2).filter(|_| router.is(Op::Form, "router"));
+        if is_server && method == "route" && given.is_some() && arguments.len() == 1 {
+            return Some(form("router", [made.clone(), undefined(), arguments[0].clone()]));
+        }
         // As in Hono's `createMiddleware(async (c, next) => …)`.
         let unwrap = |it: &Term| {
             if it.callee_name() == "createMiddleware" { it.args[it.args.len() - 1].clone() } else { it.clone() }
         };
-        let mut others: Vec<_> = arguments.iter().skip(usize::from(path.is_some())).map(unwrap).collect();
+        let mut others: Vec<_> = arguments.iter().skip(usize::from(given.is_some())).map(unwrap).collect();
+        // Fastify takes the handler among the options, and may take the method and the path there too.
+        let options = others.pop_if(|last| last.op == Op::Object && get(last, "handler").op == Op::Closure);
+        let [verb, url] = ["method", "url"].map(|key| options.as_ref().map_or_else(undefined, |it| get(it, key)));
+        let (method, path) = match verb.as_str().zip(url.as_str()) {
+            Some((verb, url)) => (&*verb.to_lowercase(), Some(url)),
+            None => (method, given.or(chained.and_then(Term::as_str))),
+        };
+        if let Some(options) = &options {
+            let rest = without(options, &[string("handler")]);
+            others.extend([rest, get(options, "handler")]);
+        }
         let function = others.pop_if(|last| last.op == Op::Closure);
         let name = match path {
             Some(path) if VERBS.contains(&method) && (is_server || function.is_some()) => {
@@ -64,6 +85,7 @@ impl Machine<'_> {
             routes.push(Route { name: name.clone(), function, others, after, router: made.place, mounts, place });
         }
         let first = router.args.get(1).filter(|_| router.is(Op::Form, "router")).cloned();
-        Some(form("router", [made.clone(), first.unwrap_or_else(|| form("routes from", [string(&name)]))]))
+        let first = first.unwrap_or_else(|| form("routes from", [string(&name)]));
+        Some(form("router", [made.clone(), first].into_iter().chain(chained.cloned())))
     }
 }

@@ -3,11 +3,11 @@
 use super::signals::TRACKS;
 use super::vue_options::layers;
 use super::{argument, entries, native};
-use crate::machine::{FactKind, Machine, Member};
+use crate::machine::{FactKind, Machine, Member, is_among};
 use crate::syntax::{COMPONENT, Code, Kind};
 use crate::term::*;
 
-pub const HOOKS: [&str; 11] = [
+pub const HOOKS: [&str; 13] = [
     "beforeCreate",
     "created",
     "beforeMount",
@@ -16,11 +16,16 @@ pub const HOOKS: [&str; 11] = [
     "updated",
     "beforeUnmount",
     "unmounted",
+    "beforeDestroy",
+    "destroyed",
     "activated",
     "deactivated",
     "errorCaptured",
 ];
 pub const LIFECYCLE: &str = "at that stage of its life";
+
+const IMPORTED: &str = "ref shallowRef reactive computed watch watchEffect defineStore storeToRefs onMounted \
+    onBeforeMount onUnmounted onBeforeUnmount";
 
 pub fn renders(component: &Term) -> bool {
     let shows = |key| !get(&component.args[0], key).is_nullish();
@@ -33,6 +38,8 @@ impl<'s> Machine<'s> {
         let (first, second) = (argument(arguments, 0), argument(arguments, 1));
         let is_hook =
             name.strip_prefix("on").is_some_and(|stage| HOOKS.iter().any(|hook| hook.eq_ignore_ascii_case(stage)));
+        // A composable runs once. So does a component, all but its template.
+        self.frameworks.renders_once = true;
         Some(match name {
             "ref" | "shallowRef" | "useTemplateRef" => self.cell("value", FactKind::Signal, first, place),
             "reactive" | "shallowReactive" => self.declare_fact(FactKind::Store, first, place),
@@ -89,6 +96,10 @@ impl<'s> Machine<'s> {
                 "component",
                 [layers(&first).pop().unwrap_or_else(|| object([])), argument(arguments, 1)],
             ));
+        }
+        // Nuxt, and a plugin for Vite, import these of their own accord.
+        if is_among(IMPORTED, name) {
+            return self.vue(name, arguments, place);
         }
         let props = self.frameworks.props.clone()?;
         Some(match name {

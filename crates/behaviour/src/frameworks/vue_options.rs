@@ -64,6 +64,11 @@ impl Machine<'_> {
         } else {
             let state = self.initial(&get(options, "state"), vec![]);
             self.fill(&store, &state, FactKind::Store, place);
+            self.add_member(
+                &store,
+                "$reset",
+                Member::Value(native("bound", [native("merge", [store.clone()]), state])),
+            );
             self.add_functions(&store, &get(options, "actions"), &get(options, "getters"), place.file, false);
         }
         self.add_member(&store, "$patch", Member::Value(native("merge", [store.clone()])));
@@ -74,7 +79,7 @@ impl Machine<'_> {
         let (layers, this, emit) =
             (layers(component), self.new_instance(name("this")), native("emit", [props.clone()]));
         let place = self.frameworks.rendering.last().map(|view| view.place).unwrap_or_default();
-        self.frameworks.renders_once = true;
+        let first_step = self.run.steps.len();
         self.frameworks.props = Some(props.clone());
         self.add_member(&this, "$emit", Member::Value(emit.clone()));
         self.add_member(&this, "$props", Member::Value(props.clone()));
@@ -109,16 +114,21 @@ impl Machine<'_> {
                 hook if HOOKS.contains(&hook) => {
                     _ = self.add_effect(hook, value.clone(), LIFECYCLE, Vec::new(), value.place)
                 }
-                "provide" if value.op == Op::Closure => self.expose(&key, value, place.file, true),
+                "data" | "setup" => {}
+                // Such as `provide`, or a router's `beforeRouteLeave`.
+                _ if value.op == Op::Closure => self.expose(&key, value, place.file, true),
                 _ => {}
             }
         }
         // `<script setup>` gives the template, which gives the tree.
         for _ in 0..2 {
             if render.op == Op::Closure {
+                let earlier = self.run.steps[first_step..].iter_mut();
+                earlier.filter(|it| it.action.has(HAS_EFFECT)).for_each(|it| it.action = it.action.once());
                 render = self.invoke(&render, Some(&this), vec![], place);
             }
         }
+        self.frameworks.renders_once = false;
         render
     }
 

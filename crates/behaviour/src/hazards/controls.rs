@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Found, Hazard};
-use crate::machine::{FactKind, Machine};
+use crate::machine::{FactKind, Machine, is_among};
 use crate::states::{Control, FIELDS, Space, Survey};
 use crate::syntax::{Code, Kind};
 use crate::term::*;
@@ -12,12 +12,18 @@ use crate::units::Settled;
 /// Attributes that do nothing but describe a button. With any other, something else may find it and listen.
 const INERT: [&str; 9] = ["children", "class", "className", "style", "type", "title", "key", "aria-label", "disabled"];
 
+/// Props by which a component that is a button does something with no handler, or is not offered.
+const ACTIVE: &str = "href to as component asChild type form ref id disabled isDisabled";
+
 /// Whether a button inside this element could be handled by it: it is a form, a component, or has a handler.
 pub fn may_submit(element: &Term) -> bool {
-    let listens =
+    element.args[0].as_str().is_none_or(|tag| matches!(tag, "form" | "a" | "label" | "$fill")) || listens(element)
+}
+
+fn listens(element: &Term) -> bool {
+    let may_listen =
         |entry: &Term| entry.op == Op::Spread || entry.args[0].as_str().is_none_or(|key| is_event(key) || key == "ref");
-    element.args[0].as_str().is_none_or(|tag| matches!(tag, "form" | "a" | "label" | "$fill"))
-        || element.args[1].args.iter().any(listens)
+    element.args[1].args.iter().any(may_listen)
 }
 
 fn is_idle(handler: &Term) -> bool {
@@ -33,11 +39,15 @@ fn idleness(control: &Control, label: String, view: Place) -> Option<Hazard> {
     let is_inert = |entry: &Term| {
         entry.op == Op::Property && entry.args[0].as_str().is_some_and(|key| INERT.contains(&key) || key == "onClick")
     };
-    if !tag.is(Op::String, "button")
-        || !props.args.iter().all(is_inert)
-        || control.offered.is_false()
-        || !(click.is_nullish() || is_idle(&click))
-    {
+    // A component may have work of its own, so it is judged only by an empty handler, and only on the face of it.
+    if tag.op != Op::String {
+        let is_for_others = |element: &Term| element.args[0].last_name().ends_with("Trigger") || listens(element);
+        let says_more = |entry: &Term| entry.args[0].as_str().is_none_or(|key| is_among(ACTIVE, key));
+        let is_alone = !control.ancestors.iter().any(is_for_others) && !props.args.iter().any(says_more);
+        let events = props.args.iter().filter(|it| it.args[0].as_str().is_some_and(is_event)).count();
+        return (is_idle(&click) && is_alone && events == 1).then_some(Hazard::DoesNothing(label));
+    }
+    if !props.args.iter().all(is_inert) || control.offered.is_false() || !(click.is_nullish() || is_idle(&click)) {
         return None;
     }
     // A button with no handler may be there for what is around it, and so may the root of a view.
@@ -91,7 +101,9 @@ pub fn useless(machine: &Machine, settled: &Settled, view: Place) -> Vec<Found> 
     let mut verdicts = FxHashMap::<Place, Option<Hazard>>::default();
     for control in &survey.controls {
         let is_never = !control.offered.is_false() && space.rules_out(&control.offered);
-        let is_plain = control.element.args[0].is(Op::String, "button");
+        // The root of a Vue component takes the listeners that the component is given.
+        let is_root = machine.frameworks.is_vue() && control.ancestors.is_empty();
+        let is_plain = matches!(control.tag(), "button" | "Button") && !is_root;
         let hazard = match (is_never || is_plain).then(|| control.describe(&mut printer)) {
             Some(label) if is_never => Some(Hazard::NeverOffered(label)),
             label => label.and_then(|label| idleness(control, label, view)),

@@ -1,8 +1,9 @@
 //! Effects that start themselves again.
 
 use super::{Found, Hazard, short_name};
-use crate::frameworks::{Effect, TRACKS};
+use crate::frameworks::{Effect, LIFECYCLE, TRACKS};
 use crate::machine::{FactKind, Machine};
+use crate::syntax::{Code, Kind};
 use crate::term::*;
 use crate::units::Settled;
 
@@ -14,9 +15,7 @@ fn is_always_new(value: &Term, target: &Term) -> bool {
             (is_old(test) && then.is_false() && otherwise.is_true())
                 || (is_always_new(then, target) && is_always_new(otherwise, target))
         }
-        (Op::Binary, [old, step]) => {
-            is_old(old) && matches!(&*value.text, "+" | "-") && step.as_number().is_some_and(|it| it != 0.0)
-        }
+        (Op::Binary, [old, step]) => is_old(old) && matches!(&*value.text, "+" | "-") && step.as_number() != Some(0.0),
         (Op::Concat, pieces) => pieces.len() > 1 && pieces.iter().any(is_old),
         (Op::Call, _) => {
             let name = value.callee_name();
@@ -27,16 +26,36 @@ fn is_always_new(value: &Term, target: &Term) -> bool {
     }
 }
 
-fn restarts(effect: &Effect, target: &Term, value: &Term, kind: FactKind, before: &[Step]) -> bool {
+/// Whether one of an effect's dependencies is an object or a function that each render makes afresh.
+fn has_fresh_trigger(machine: &Machine, effect: &Effect) -> bool {
+    let source = &machine.files.get(effect.place.file).source;
+    let is_made = |code: &Code| {
+        matches!(code.kind, Kind::Object | Kind::Array | Kind::Function | Kind::New)
+            || matches!(code.callee_name(), Some("map" | "filter"))
+    };
+    let is_fresh = |listed: &Code| match listed.kind {
+        Kind::Local if !source.bindings.contains_key(&listed.symbol) => {
+            let names = |pattern: &Code| pattern.kind == Kind::Local && pattern.symbol == listed.symbol;
+            source.find(|it| it.kind == Kind::Declare && names(&it.parts[0])).is_some_and(|it| is_made(&it.parts[1]))
+        }
+        _ => is_made(listed),
+    };
+    let listed = source.call_at(effect.place.at, "Effect").and_then(|call| call.parts.get(2));
+    listed.is_some_and(|list| list.parts.iter().any(is_fresh))
+}
+
+fn restarts(machine: &Machine, effect: &Effect, target: &Term, value: &Term, kind: FactKind, before: &[Step]) -> bool {
     match effect.timing {
         "after each render" | "once updated" => kind == FactKind::State,
+        LIFECYCLE => matches!(&*effect.name, "updated" | "onUpdated") && value.contains(target),
         "after a change of" => {
             let grows = value.op == Op::Array
                 && value.args.len() > 1
                 && value.contains(target)
                 && value.args.iter().any(|it| it.op != Op::Spread);
-            kind != FactKind::Ref
-                && (effect.triggers.contains(target) || (grows && effect.triggers.contains(&get(target, "length"))))
+            let is_listed =
+                effect.triggers.contains(target) || (grows && effect.triggers.contains(&get(target, "length")));
+            (kind != FactKind::Ref && is_listed) || (kind == FactKind::State && has_fresh_trigger(machine, effect))
         }
         "on a change of" => effect.triggers.contains(target),
         // Vue does not start an effect for its own writes, but Solid and Preact do for what they read before any wait.
@@ -63,7 +82,7 @@ pub fn feeding(machine: &Machine, settled: &Settled) -> Vec<Found> {
                 if !is_limited
                     && is_read
                     && is_always_new(value, target)
-                    && restarts(effect, target, value, fact.kind, &path[..index])
+                    && restarts(machine, effect, target, value, fact.kind, &path[..index])
                 {
                     found.push(Found { place: effect.place, hazard: Hazard::FeedsItself(short_name(target)) });
                 }

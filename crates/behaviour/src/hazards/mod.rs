@@ -3,9 +3,10 @@
 mod controls;
 mod effects;
 mod leaks;
+mod renders;
 
 pub use self::controls::{may_submit, ruled_out};
-use crate::machine::{FactKind, Machine};
+use crate::machine::Machine;
 use crate::syntax::Source;
 use crate::term::*;
 use crate::units::Settled;
@@ -16,6 +17,8 @@ const WAIVER: &str = "greenroom-ignore";
 pub enum Hazard {
     EndlessLoop,
     BusyWait,
+    LongLoop,
+    HoldsItself,
     /// Each of these has the name of the call, the fact or the control.
     Blocking(String),
     RequestInRender,
@@ -40,6 +43,12 @@ impl Hazard {
         match self {
             Self::EndlessLoop => ("this loop never ends".into(), "change what it tests, or leave it with `break`"),
             Self::BusyWait => ("this loop blocks while it waits for the clock".into(), "await a timer instead"),
+            Self::LongLoop => {
+                ("this loop blocks for a hundred million passes or more".into(), "move it to a worker, or split it up")
+            }
+            Self::HoldsItself => {
+                ("this view always holds itself, so its render never ends".into(), "show it only under a test")
+            }
             Self::Blocking(call) => (
                 format!("`{call}` blocks everything else until it ends"),
                 "use its asynchronous form, or do it once at start-up",
@@ -86,38 +95,13 @@ fn short_name(fact: &Term) -> String {
 
 pub fn in_view(machine: &mut Machine, settled: &Settled, view: Place) {
     in_handlers(machine, settled);
-    let mut found =
-        [effects::feeding(machine, settled), leaks::unreleased(settled), controls::useless(machine, settled, view)]
-            .concat();
-    let waits = settled.steps.iter().any(|step| step.action.op == Op::Await);
-    for Step { guard, action } in settled.steps.iter().filter(|_| !machine.frameworks.renders_once && !waits) {
-        let (step, is_once) = (unlooped(action), action.op == Op::Each && action.args[0].is(Op::Form, "once"));
-        let Some(first) = step.args.first().filter(|_| !is_once) else { continue };
-        // State may be adjusted during render, under a test of state that the write then changes.
-        let is_limited =
-            settled.steps.iter().any(|it| it.action.op == Op::Write && guard.contains(it.action.args[0].root()));
-        let hazard = match (step.op, machine.fact(first.root()).map(|fact| fact.kind)) {
-            _ if is_limited => None,
-            (Op::Write, Some(FactKind::State | FactKind::Signal | FactKind::Store)) => {
-                Some(Hazard::WriteInRender(short_name(first)))
-            }
-            (Op::Write, Some(FactKind::Variable)) if step.args[1].contains(first) => {
-                Some(Hazard::WriteInRender(short_name(first)))
-            }
-            (Op::Do, _) if &*step.text == "request" => Some(Hazard::RequestInRender),
-            (Op::Do, _)
-                if first
-                    .args
-                    .first()
-                    .is_some_and(|it| it.op == Op::Name && matches!(&*it.text, "alert" | "confirm" | "prompt")) =>
-            {
-                Some(Hazard::Blocking(first.callee_name().to_owned()))
-            }
-            _ => None,
-        };
-        found.extend(hazard.map(|hazard| Found { place: step.place, hazard }));
-    }
-    machine.hazards.extend(found);
+    let found = [
+        renders::impure(machine, settled, view),
+        effects::feeding(machine, settled),
+        leaks::unreleased(machine, settled),
+        controls::useless(machine, settled, view),
+    ];
+    machine.hazards.extend(found.into_iter().flatten());
 }
 
 /// Calls that hold up the event loop.
@@ -127,7 +111,7 @@ pub fn in_handlers(machine: &mut Machine, settled: &Settled) {
         machine
             .hazards
             .extend(call.map(|it| Found { place: it.place, hazard: Hazard::Blocking(it.callee_name().to_owned()) }));
-        term.has(HAS_EFFECT) && !(term.op == Op::Each && term.args[0].is(Op::Form, "once"))
+        term.has(HAS_EFFECT) && !term.is_once()
     };
     let roots = settled.roots().filter(|root| !root.is(Op::Handler, "on import"));
     roots.for_each(|root| root.visit(&mut check));

@@ -139,7 +139,9 @@ impl<'s> Machine<'s> {
     }
 
     pub(super) fn construct(&mut self, class: &Term, arguments: Vec<Term>, place: Place) -> Term {
-        self.perform(Term::placed(Op::New, "", [class.clone()].into_iter().chain(arguments), place))
+        let made = Term::placed(Op::New, "", [class.clone()].into_iter().chain(arguments), place);
+        let is_declared_at_top = self.run.stack.is_empty() && !self.declaring.is_empty();
+        is_declared_at_top.then(|| self.singleton(&made)).flatten().unwrap_or_else(|| self.perform(made))
     }
 
     /// A call whose value nobody takes was made for its effect, whatever its name suggests.
@@ -168,13 +170,17 @@ impl<'s> Machine<'s> {
         let Closure { code, .. } = closure;
         let is_recursive = self.run.stack.iter().filter(|(open, _)| *open == closure.place).count()
             > usize::from(arguments.iter().any(|it| it.op == Op::Closure));
-        if is_recursive
-            || self.run.fuel == 0
+        if is_recursive {
+            // Settling describes the function once more, by its paths, so a refactor of it changes nothing.
+            let function = this.map_or_else(|| function.clone(), |this| self.bound(function, this));
+            return self.outside(Term::new(Op::Opaque, "recursive", [function]), arguments, place);
+        }
+        if self.run.fuel == 0
             || self.run.stack.len() > DEEPEST
             || code.kind != Kind::Function
             || code.symbol & GENERATOR != 0
         {
-            let opaque = self.opaque(function, if is_recursive { "recursive" } else { "function" });
+            let opaque = self.opaque(function, "function");
             return self.outside(opaque, arguments, place);
         }
         let this = (code.symbol & ARROW == 0).then(|| closure.this.clone().or(this.cloned())).flatten();

@@ -27,7 +27,7 @@ const DATABASES: [&str; 8] =
     ["pg", "postgres", "drizzle-orm", "knex", "kysely", "@prisma/client", "mysql2", "better-sqlite3"];
 const SQL_VERBS: [&str; 7] = ["select ", "insert ", "update ", "delete ", "with ", "truncate ", "begin"];
 
-fn is_among(words: &str, word: &str) -> bool {
+pub fn is_among(words: &str, word: &str) -> bool {
     words.split(' ').any(|known| known == word)
 }
 
@@ -81,9 +81,11 @@ pub fn effect_of(call: &Term) -> Option<&'static str> {
     let is_verb = matches!(name, "get" | "post" | "put" | "patch" | "delete" | "request") || callee.op == Op::Import;
     Some(match (global, name) {
         _ if blocks(call) => "blocking",
-        ("fetch" | "XMLHttpRequest", _) | (_, "sendBeacon") => "request",
+        ("fetch" | "$fetch" | "XMLHttpRequest", _) | (_, "sendBeacon") => "request",
         ("WebSocket" | "EventSource", _) | (_, "addEventListener" | "subscribe" | "observe") => "subscribe",
+        (_, "on" | "$on" | "addListener") if call.args.len() == 3 => "subscribe",
         (_, "removeEventListener" | "unsubscribe" | "disconnect" | "unobserve") => "release",
+        (_, "off" | "$off" | "removeListener") => "release",
         ("localStorage" | "sessionStorage" | "indexedDB" | "cookieStore", _) => "storage",
         ("setTimeout" | "setInterval" | "requestAnimationFrame" | "requestIdleCallback", _) => "timer",
         ("clearTimeout" | "clearInterval" | "cancelAnimationFrame", _) => "release",

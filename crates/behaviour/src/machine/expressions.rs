@@ -2,7 +2,7 @@
 
 use super::Machine;
 use super::patterns::Use;
-use crate::syntax::{Code, Kind};
+use crate::syntax::{Code, Kind, WHOLE};
 use crate::term::*;
 
 /// Members that `""`, `0` or `false` would have. Before any other, `a?.b` is taken to be `a && a.b`.
@@ -30,6 +30,7 @@ impl<'s> Machine<'s> {
             (Kind::Number, _) => Term::leaf(Op::Number, text),
             (Kind::String, _) => string(text),
             (Kind::Keyword, _) => Term::leaf(Op::Keyword, text),
+            (Kind::Global, _) if let Some(origin) = self.ambient(text) => self.value_at(origin),
             (Kind::Verbatim | Kind::Global, _) => name(text),
             (Kind::Local, _) => self.variable(code.symbol),
             (Kind::This, _) => self.this(),
@@ -103,21 +104,23 @@ impl<'s> Machine<'s> {
             }
             (Kind::Import, _) => {
                 let module = self.module(self.place(code).file, code.symbol as usize);
-                Term::new(Op::Promise, "", [module, boolean(false), undefined()])
+                if text.is_empty() {
+                    return Term::new(Op::Promise, "", [module, boolean(false), undefined()]);
+                }
+                let exports = &self.files.get(module.place.file).source.exports;
+                if module.op == Op::Module && exports.contains_key(WHOLE) { self.get(&module, WHOLE) } else { module }
             }
             (Kind::Element, [tag, props, children @ ..]) => {
                 let tag =
                     if tag.kind == Kind::Unwrap { self.tag_in_template(&tag.parts[0]) } else { self.evaluate(tag) };
                 let declaring = std::mem::take(&mut self.declaring);
+                self.run.enclosed += u32::from(tag.op != Op::String);
                 let (props, children) = (self.evaluate(props), self.evaluate_all(children));
+                self.run.enclosed -= u32::from(tag.op != Op::String);
                 self.declaring = declaring;
                 self.element(&tag, &props, children, self.place(code))
             }
-            (Kind::Unknown, _) => {
-                let opaque = self.opaque_code(code);
-                self.emit(Op::Do, "call", [opaque.clone()], self.place(code));
-                opaque
-            }
+            (Kind::Unknown, _) => self.unfollowed(code),
             _ => self.statement(code),
         }
     }

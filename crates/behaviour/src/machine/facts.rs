@@ -79,12 +79,13 @@ impl Machine<'_> {
         let outlives_page = view.is_none() || !self.frameworks.composition.routing.is_innermost();
         let home = view.unwrap_or(place).file;
         let term = Term::leaf(Op::Fact, &self.names.fresh(EntryKind::Fact, home, &full));
+        self.fact_numbers.insert(term.hash, self.facts.len());
         self.facts.push(Fact { term: term.clone(), kind, initial, place, view, home, mounted, outlives_page });
         term
     }
 
     pub fn fact(&self, term: &Term) -> Option<&Fact> {
-        self.facts.iter().rev().find(|fact| fact.term == *term)
+        self.fact_numbers.get(&term.hash).map(|number| &self.facts[*number])
     }
 
     /// What a fact or member holds now: what this run wrote to it, or else what it held when the run began.

@@ -32,6 +32,12 @@ fn item_name(list: &Term) -> String {
     }
 }
 
+/// Whether a test counts from a small number up to a very large one.
+fn is_far(test: &Term) -> bool {
+    let is_counter = |it: &Term| it.is(Op::Form, "so far") && it.args[0].as_number().is_some_and(|first| first < 2.0);
+    test.op == Op::Less && test.args.iter().any(is_counter) && test.args.iter().any(|it| it.as_number() >= Some(1e8))
+}
+
 pub fn primed(name: &str, count: usize) -> String {
     format!("{name}{}", "'".repeat(count))
 }
@@ -133,13 +139,16 @@ impl<'s> Machine<'s> {
             let exits = or(&stops, &and(&entry, &not(&machine.call.guard)));
             let is_clock =
                 |term: &Term| term.callee_name() == "now" || (term.callee_name() == "Date" && term.args.len() == 1);
-            let is_stuck = !test.any(|it| matches!(it.op, Op::Call | Op::Member) || stand_ins.contains(it))
+            let may_change = |it: &Term| it.op == Op::Call || (it.op == Op::Member && steps().next().is_some());
+            let is_stuck = !test.any(|it| may_change(it) || stand_ins.contains(it))
                 && !steps()
                     .any(|step| step.op == Op::Write && &*step.text != "batched" && test.contains(&step.args[0]));
             hazard = match () {
                 _ if test.is_false() || steps().any(|step| step.op == Op::Await) => None,
                 _ if test.any(is_clock) && steps().next().is_none() => Some(Hazard::BusyWait),
-                _ => (is_stuck && exits.is_false()).then_some(Hazard::EndlessLoop),
+                _ if !exits.is_false() => None,
+                _ if is_stuck => Some(Hazard::EndlessLoop),
+                _ => test.any(is_far).then_some(Hazard::LongLoop),
             };
             stops
         });

@@ -19,6 +19,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::effects::is_among;
 pub use self::facts::{Fact, FactKind};
 pub use self::members::{Instance, Member};
 pub use self::settle::Role;
@@ -37,6 +38,8 @@ pub struct Machine<'s> {
     pub names: Names<'s>,
     /// The files that the result rests on.
     pub read: FxHashSet<u32>,
+    /// The top-level names that the code has used.
+    pub named: FxHashSet<(u32, Symbol)>,
     pub facts: Vec<Fact>,
     pub hazards: Vec<Found>,
     pub frameworks: Frameworks,
@@ -48,6 +51,7 @@ pub struct Machine<'s> {
     pub call: Call,
     /// The functions that have been evaluated, by their places.
     pub entered: FxHashSet<Place>,
+    fact_numbers: FxHashMap<u64, usize>,
     frames: Vec<Frame>,
     closures: Vec<Closure<'s>>,
     instances: Vec<Instance>,
@@ -101,6 +105,8 @@ pub struct Run {
     stack: Vec<(Place, usize)>,
     /// The short form of each call that has been awaited, with its guard.
     awaited: Vec<(Term, Term)>,
+    /// How many components the element being made is given to.
+    pub enclosed: u32,
     tries: u32,
     fuel: u32,
     /// Whether time has passed since the render, so that state may have moved on.
@@ -129,6 +135,7 @@ impl Run {
             binders: Vec::new(),
             stack: Vec::new(),
             awaited: Vec::new(),
+            enclosed: 0,
             tries: 0,
             fuel: FUEL,
             is_late: false,
@@ -157,6 +164,7 @@ impl<'s> Machine<'s> {
             files,
             names,
             read: FxHashSet::from_iter([file]),
+            named: FxHashSet::default(),
             facts: Vec::new(),
             hazards: Vec::new(),
             frameworks: Frameworks::default(),
@@ -165,6 +173,7 @@ impl<'s> Machine<'s> {
             run: Run::new(0),
             call: Call::new(0),
             entered: FxHashSet::default(),
+            fact_numbers: FxHashMap::default(),
             frames: vec![Frame { parent: None, file, this: None, run: 0, slots: FxHashMap::default() }],
             closures: Vec::new(),
             instances: Vec::new(),

@@ -1,7 +1,7 @@
 //! Names at the top of a module, and imports. Each is evaluated when it is first needed.
 
 use super::scopes::{is_data, is_made};
-use super::{FactKind, Machine, Slot};
+use super::{FUEL, FactKind, Machine, Slot};
 use crate::files::Target;
 use crate::syntax::{Binding, Code, Kind, Symbol};
 use crate::term::*;
@@ -17,7 +17,10 @@ impl<'s> Machine<'s> {
     pub fn origin(&mut self, file: u32, symbol: Symbol, depth: u32) -> Origin {
         self.read.insert(file);
         match self.files.get(file).source.bindings.get(&symbol) {
-            Some(Binding::Declared(index)) => Origin::Declared(file, symbol, *index),
+            Some(Binding::Declared(index)) => {
+                self.named.insert((file, symbol));
+                Origin::Declared(file, symbol, *index)
+            }
             Some(Binding::Imported(request, name)) if depth < 64 => match (self.module(file, *request), &**name) {
                 (module, "*") => Origin::Value(module),
                 (module, name) if module.op == Op::Module => {
@@ -54,6 +57,32 @@ impl<'s> Machine<'s> {
     pub fn top_level(&mut self, file: u32, symbol: Symbol) -> Term {
         let origin = self.origin(file, symbol, 0);
         self.value_at(origin)
+    }
+
+    /// The same for a look at each of a file's declarations, which does not count as a use.
+    pub fn declaration(&mut self, file: u32, symbol: Symbol) -> Term {
+        let was_named = self.named.contains(&(file, symbol));
+        let value = self.top_level(file, symbol);
+        (!was_named).then(|| self.named.remove(&(file, symbol)));
+        value
+    }
+
+    pub fn is_top_level(&self, value: &Term) -> bool {
+        self.top_level.values().any(|it| it == value)
+    }
+
+    /// Where a name leads that the framework imports of its own accord.
+    pub fn ambient(&mut self, name: &str) -> Option<Origin> {
+        let (file, export) = self.files.conventions.ambient.get(name)?;
+        self.exported(*file, export, 0)
+    }
+
+    /// What the statements of a file hand to a framework to show.
+    pub fn mounted_by(&mut self, file: u32) -> Term {
+        for statement in self.files.get(file).source.body.iter().filter(|code| code.kind != Kind::Declare) {
+            self.at_top_of(file, statement);
+        }
+        array(std::mem::take(&mut self.frameworks.mounted))
     }
 
     pub fn value_at(&mut self, origin: Origin) -> Term {
@@ -119,7 +148,10 @@ impl<'s> Machine<'s> {
         self.read.insert(file);
         self.apart(|machine| {
             machine.call.frame = machine.new_frame(None, file, None);
-            machine.evaluate(code)
+            // A statement this long is a library that was bundled.
+            let mut size = 0;
+            code.walk(&mut |_| size += 1);
+            if size > FUEL { machine.unfollowed(code) } else { machine.evaluate(code) }
         })
     }
 }

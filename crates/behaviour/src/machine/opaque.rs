@@ -1,5 +1,5 @@
-//! What cannot be followed becomes a fingerprint of its code and of all that the code names. Renaming and formatting
-//! leave it alone, and any other edit changes it.
+//! What cannot be followed becomes a fingerprint of its code and of all that the code names. Renaming, formatting
+//! and inverting a test leave it alone, and any other edit changes it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -39,6 +39,13 @@ impl Machine<'_> {
         print.finish(what)
     }
 
+    /// Code that is not followed may do anything, so it is a step too.
+    pub(super) fn unfollowed(&mut self, code: &Code) -> Term {
+        let opaque = self.opaque_code(code);
+        self.emit(Op::Do, "call", [opaque.clone()], self.place(code));
+        opaque
+    }
+
     pub(super) fn opaque_code(&mut self, code: &Code) -> Term {
         let mut print = Fingerprint::default();
         self.add_code(code, (self.place(code).file, Some(self.call.frame)), None, &mut print);
@@ -57,9 +64,27 @@ impl Machine<'_> {
     }
 
     fn add_code(&mut self, code: &Code, scope: Scope, this: Option<&Term>, print: &mut Fingerprint) {
-        // Braces around one statement are only formatting.
-        if let (Kind::Block, [only]) = (code.kind, &*code.parts) {
-            return self.add_code(only, scope, this, print);
+        match (code.kind, &*code.parts) {
+            // Braces are only formatting.
+            (Kind::Block, [only]) => return self.add_code(only, scope, this, print),
+            (Kind::Block | Kind::Nothing, []) => return print.add(&[Kind::Nothing as u8]),
+            (Kind::If, [test, then, otherwise]) => {
+                let (mut test, mut branches) = (test, [then, otherwise]);
+                while test.kind == Kind::Unary && &*test.text == "!" {
+                    test = &test.parts[0];
+                    branches.reverse();
+                }
+                print.add(&[Kind::If as u8]);
+                if test.kind == Kind::Binary && matches!(&*test.text, "===" | "!==" | "==" | "!=") {
+                    test.text.starts_with('!').then(|| branches.reverse());
+                    print.add(&test.text.as_bytes()[1..]);
+                    test.parts.iter().for_each(|part| self.add_code(part, scope, this, print));
+                } else {
+                    self.add_code(test, scope, this, print);
+                }
+                return branches.into_iter().for_each(|part| self.add_code(part, scope, this, print));
+            }
+            _ => {}
         }
         let (file, frame) = scope;
         print.add(&[code.kind as u8, code.parts.len() as u8]);
@@ -78,6 +103,7 @@ impl Machine<'_> {
                     }
                 }
             }
+            Kind::Global if let Some(origin) = self.ambient(&code.text) => self.add_origin(origin, print),
             Kind::Function => print.add(&[(code.symbol & !crate::syntax::ARROW) as u8]),
             Kind::Import => {
                 let module = self.module(file, code.symbol as usize);

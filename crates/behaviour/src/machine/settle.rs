@@ -2,14 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Machine;
 use super::loops::primed;
+use super::{FUEL, Machine, is_among};
 use crate::syntax::{Code, Kind};
 use crate::term::*;
 
 /// How deep functions may nest, and how many one machine may settle, before the rest are left opaque.
 const DEEPEST: usize = 8;
 const MOST: usize = 20_000;
+/// The same for the nodes that they evaluate together.
+const MOST_NODES: u32 = 25 * FUEL;
 /// These ignore what their callbacks return.
 const CALL_AND_FORGET: &str = "setTimeout setInterval requestAnimationFrame queueMicrotask addEventListener \
     removeEventListener subscribe on off once nextTick $nextTick onCleanup onUnmounted onBeforeUnmount Promise";
@@ -30,12 +32,13 @@ pub enum Role {
 pub struct Settling {
     done: FxHashMap<(u64, Option<Role>, bool), Term>,
     open: Vec<Term>,
+    evaluated: u32,
     /// Inside a handler, a function is a part of that handler.
     is_in_handler: bool,
 }
 
 impl<'s> Machine<'s> {
-    fn is_function(&self, term: &Term) -> bool {
+    pub fn is_function(&self, term: &Term) -> bool {
         self.closure_of(term).is_some_and(|it| it.code.kind == Kind::Function) || self.native_arity(term).is_some()
     }
 
@@ -58,7 +61,7 @@ impl<'s> Machine<'s> {
             (Op::Property, [key, value]) if !self.settling.is_in_handler && key.op == Op::String => {
                 term.with_args(vec![key.clone(), self.settle_member(&key.text, value)])
             }
-            (Op::Call | Op::New, args) if CALL_AND_FORGET.split(' ').any(|it| it == term.callee_name()) => {
+            (Op::Call | Op::New, args) if is_among(CALL_AND_FORGET, term.callee_name()) => {
                 let mut settle = |arg: &Term| {
                     if self.is_function(arg) { self.lambda(arg, Role::Listener) } else { self.settle(arg) }
                 };
@@ -114,7 +117,7 @@ impl<'s> Machine<'s> {
 
     /// The function's own name or, for `() => remove(id)` and `() => run(signOut)`, that of the one that does its work.
     fn function_name(&mut self, function: &Term) -> String {
-        let Some(closure) = self.closure_of(function).cloned() else {
+        let Some(closure) = self.closure_of(function).filter(|it| it.code.kind == Kind::Function).cloned() else {
             return function
                 .args
                 .first()
@@ -154,12 +157,13 @@ impl<'s> Machine<'s> {
         }
         let is_recursive =
             function.op == Op::Closure && open.iter().any(|it| it.op == Op::Closure && it.place == function.place);
-        let is_cut = is_recursive || open.len() > DEEPEST || self.closures.len() > MOST;
+        let is_cut =
+            is_recursive || open.len() > DEEPEST || self.settling.evaluated > MOST_NODES || self.closures.len() > MOST;
         self.settling.open.push(function.clone());
         let lambda = match is_cut {
             true if self.settling.open.len() > 2 * DEEPEST => Term::leaf(Op::Opaque, "nested"),
             true => {
-                let opaque = self.opaque(function, if is_recursive { "recursive" } else { "function" });
+                let opaque = self.opaque(function, "function");
                 self.settle(&opaque)
             }
             false => self.paths_of(function, role),
@@ -214,6 +218,7 @@ impl<'s> Machine<'s> {
                 value = value.map(&mut |leaf| if has_block && leaf.is_condition { leaf.clone() } else { undefined() });
             }
             machine.emit(Op::Return, "", [value], function.place);
+            machine.settling.evaluated += FUEL.saturating_sub(machine.run.fuel);
             label
         });
         self.declaring = declaring;

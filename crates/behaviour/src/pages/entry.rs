@@ -7,7 +7,7 @@ use greenroom_protocol::Aspect;
 
 use crate::files::Files;
 use crate::machine::Machine;
-use crate::syntax::{Kind, Scanner, Symbol};
+use crate::syntax::{Scanner, Symbol};
 use crate::term::*;
 
 #[derive(Default)]
@@ -39,7 +39,8 @@ impl Document {
 }
 
 impl Start {
-    /// A script of the document that mounts a view, or else the topmost file that does, or else a view named `App`.
+    /// A script of the document that mounts a view, or else the topmost file that does, or else the outermost
+    /// layout of a router that goes by files, or else a view named `App`.
     pub fn find(root: &Path, document: &Document, files: &Files) -> Option<Self> {
         let scripts = document
             .scripts()
@@ -50,6 +51,9 @@ impl Start {
         let mounting = || own().filter(|(_, file)| file.mounts).map(|(number, _)| number).min_by_key(depth);
         if let Some(file) = scripts.into_iter().find(|file| files.get(*file).mounts).or_else(mounting) {
             return Some(Self { file, view: None });
+        }
+        if let Some(first) = files.conventions.routes.first() {
+            return Some(Self { file: first.files[0], view: None });
         }
         let named = own().filter(|(_, file)| file.path.rsplit('/').next().is_some_and(|name| name.starts_with("App.")));
         let file = named.map(|(number, _)| number).min_by_key(depth)?;
@@ -62,10 +66,6 @@ impl Start {
             let view = machine.top_level(self.file, symbol);
             return machine.element(&view, &object([]), Vec::new(), view.place);
         }
-        let files = machine.files;
-        for statement in files.get(self.file).source.body.iter().filter(|code| code.kind != Kind::Declare) {
-            machine.at_top_of(self.file, statement);
-        }
-        array(std::mem::take(&mut machine.frameworks.mounted))
+        machine.mounted_by(self.file)
     }
 }

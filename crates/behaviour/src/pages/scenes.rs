@@ -93,12 +93,13 @@ impl<'s> Setting<'s> {
     }
 }
 
-/// The scenes, and whether there would be more.
+/// Up to `most` scenes, and whether there would be more.
 pub fn scenes(
     tree: &Term,
     survey: &Survey,
     groups: &[Rc<Group>],
     facts: &[Fact],
+    most: usize,
     printer: &mut Printer,
 ) -> (Vec<Scene>, bool) {
     let initial = facts.iter().map(|fact| (fact.term.hash, fact.initial.clone())).collect();
@@ -144,7 +145,7 @@ pub fn scenes(
     for setting in settings {
         let wires = wires(tree, &setting);
         let hash = greenroom_disk::hash_of(&wires);
-        if seen.insert(hash) && scenes.len() == MOST_SCENES {
+        if seen.insert(hash) && scenes.len() == most {
             is_cut = true;
             break;
         }

@@ -60,7 +60,7 @@ fn mount(element: &mut Element, wires: &[Wire]) -> bool {
 }
 
 impl Surround {
-    pub fn new(root: &Path, document: &Document, start: Start, files: &Files, host: &dyn Host) -> Self {
+    pub fn new(root: &Path, document: &Document, start: Option<Start>, files: &Files, host: &dyn Host) -> Self {
         let (mut surround, mut scanner) = (Self::default(), Scanner::new(&document.text));
         surround.body.children = Scanner::new(&document.text).children().iter().filter_map(plain).collect();
         while let Some(tag) = scanner.next_block() {
@@ -86,8 +86,11 @@ impl Surround {
         }
         surround.body.tag = "body".to_owned();
         // As a bundler does, each module's imports come before it.
-        let (mut seen, mut loaded, mut open) =
-            (FxHashSet::from_iter([start.file]), FxHashMap::default(), vec![(start.file, 0)]);
+        let (mut seen, mut loaded) = (FxHashSet::default(), FxHashMap::default());
+        let roots =
+            start.iter().map(|it| &it.file).chain(files.conventions.routes.iter().flat_map(|route| &route.files));
+        let mut open: Vec<_> = roots.filter(|file| seen.insert(**file)).map(|file| (*file, 0)).collect();
+        open.reverse();
         while let Some((file, next)) = open.pop() {
             let Some(target) = files.get(file).targets.get(next) else {
                 files.get(file).source.styles.iter().for_each(|text| surround.add(text, "/"));
@@ -109,6 +112,12 @@ impl Surround {
         }
         surround.hash = hash_of((surround.hash, document.hash, &surround.missing));
         surround
+    }
+
+    /// With nothing of the document but its styles, for a view that is shown on its own.
+    pub fn without_page(mut self) -> Self {
+        self.body.children.clear();
+        Self { hash: hash_of(self.hash), ..self }
     }
 
     fn add(&mut self, text: &str, url: &str) {

@@ -1,6 +1,8 @@
 //! A page in one setting as plain HTML, with a placeholder for each value that only running it would give.
 
 use super::scenes::Setting;
+use crate::machine::is_among;
+use crate::states::LINKS;
 use crate::term::*;
 
 const PLACEHOLDER: &str = "Lorem ipsum";
@@ -9,8 +11,7 @@ const ITEMS: [usize; 3] = [3, 2, 1];
 const UNITLESS: &str =
     "flex flexGrow flexShrink fontWeight lineHeight opacity order zIndex zoom aspectRatio gridRow gridColumn scale";
 /// Components of libraries that show nothing where they stand.
-const UNSEEN: [&str; 8] =
-    ["Navigate", "Redirect", "Head", "Helmet", "Portal", "Teleport", "Toaster", "ScrollRestoration"];
+const UNSEEN: &str = "Navigate Redirect Head head next/head Helmet Portal Teleport Toaster ScrollRestoration";
 
 #[derive(Clone, Hash)]
 pub enum Wire {
@@ -98,9 +99,11 @@ impl Drawing<'_> {
             }
         }
         element.tag = match tag.as_str().unwrap_or(tag.last_name()) {
-            name if UNSEEN.contains(&name) => return,
+            name if is_among(UNSEEN, name) => return,
+            // The root layout of a framework draws the document, which is there already.
+            "html" | "body" => "div".to_owned(),
             name if tag.op == Op::String && !name.starts_with('$') => name.to_owned(),
-            "Link" | "NavLink" | "RouterLink" | "A" => "a".to_owned(),
+            name if LINKS.contains(&name) => "a".to_owned(),
             name @ ("Button" | "Input" | "Select" | "Textarea" | "Form" | "Label") => name.to_lowercase(),
             // Nothing is known of what another library draws, so only what it is given shows.
             _ if element.scoped.is_empty()
@@ -173,9 +176,7 @@ impl Drawing<'_> {
                 } else {
                     value
                 };
-                let has_unit = value.op == Op::Number
-                    && !key.text.starts_with("--")
-                    && !UNITLESS.split(' ').any(|it| *it == *key.text);
+                let has_unit = value.op == Op::Number && !key.text.starts_with("--") && !is_among(UNITLESS, &key.text);
                 let name = if key.text.starts_with("--") { key.text.to_string() } else { kebab(&key.text) };
                 match value.op {
                     Op::String | Op::Number => format!("{name}:{}{};", value.text, if has_unit { "px" } else { "" }),

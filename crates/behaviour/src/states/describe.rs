@@ -1,6 +1,9 @@
 //! Writes a page's states, and when each of its controls is offered.
 
+use std::cmp::Reverse;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::{Control, Group, MOST_STATES, Space, State, Survey, label_of};
 use crate::term::*;
@@ -25,9 +28,13 @@ impl Group {
 }
 
 impl Control {
-    pub fn describe(&self, printer: &mut Printer) -> String {
+    pub fn tag(&self) -> &str {
         let tag = &self.element.args[0];
-        let tag = Some(tag.as_str().unwrap_or(tag.last_name()).to_owned()).filter(|it| !it.is_empty());
+        if matches!(tag.op, Op::String | Op::View) { &tag.text } else { tag.last_name() }
+    }
+
+    pub fn describe(&self, printer: &mut Printer) -> String {
+        let tag = Some(self.tag().to_owned()).filter(|it| !it.is_empty());
         let around = || self.ancestors.last().filter(|it| it.args[0].is(Op::String, "label")).and_then(label_of);
         let label = around().or_else(|| label_of(&self.element));
         let tag = tag.unwrap_or_else(|| printer.print(&self.element.args[0]).to_string());
@@ -38,7 +45,6 @@ impl Control {
 impl Space {
     /// The groups of all variables that the tree tests, but for those that a larger one holds.
     pub fn largest_groups(&mut self, survey: &Survey) -> Vec<Rc<Group>> {
-        let mut groups = Vec::<Rc<Group>>::new();
         let together: Vec<_> = survey
             .controls
             .iter()
@@ -47,14 +53,20 @@ impl Space {
             .map(|it| self.variables_in(it))
             .collect();
         let alone: Vec<_> = survey.tests.iter().flat_map(|test| self.variables_in(test)).map(|it| vec![it]).collect();
-        let holds = |outer: &Group, inner: &Group| inner.variables.iter().all(|it| outer.variables.contains(it));
-        for variables in together.into_iter().chain(alone).filter(|it| !it.is_empty()) {
-            let group = self.group(variables);
-            if !groups.iter().any(|known| holds(known, &group)) {
-                groups.retain(|known| !holds(&group, known));
-                groups.push(group);
-            }
-        }
+        let mut groups: Vec<_> =
+            together.into_iter().chain(alone).filter(|it| !it.is_empty()).map(|it| self.group(it)).collect();
+        groups.sort_by_key(|group| Reverse(group.variables.len()));
+        let mut kept = FxHashMap::<u64, Vec<Rc<Group>>>::default();
+        groups.retain(|group| {
+            let holds = |outer: &Rc<Group>| group.variables.iter().all(|it| outer.variables.contains(it));
+            let is_new = !kept.get(&group.variables[0].hash).is_some_and(|larger| larger.iter().any(holds));
+            group
+                .variables
+                .iter()
+                .filter(|_| is_new)
+                .for_each(|it| kept.entry(it.hash).or_default().push(group.clone()));
+            is_new
+        });
         groups.sort_by_cached_key(|group| {
             group.variables.iter().map(|it| (it.root().text.clone(), it.hash)).collect::<Vec<_>>()
         });

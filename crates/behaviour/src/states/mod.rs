@@ -5,12 +5,13 @@ mod describe;
 mod search;
 mod survey;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 pub use self::search::{Group, MOST_STATES, State};
-pub use self::survey::{Control, FIELDS, Survey, label_of};
+pub use self::survey::{Control, FIELDS, LINKS, Survey, label_of};
 use crate::machine::Fact;
 use crate::term::*;
 
@@ -26,6 +27,9 @@ pub struct Variable {
     is_inherited: bool,
     /// The values that tests tell apart. Nothing stands for any other, which is truthy.
     domain: Vec<Option<Term>>,
+    /// The transitions that write it, and the variables that decide whether and what they do.
+    writers: Vec<usize>,
+    deciders: Vec<usize>,
 }
 
 /// One path of a handler.
@@ -96,11 +100,17 @@ impl Space {
                     let tests = Term::new(Op::Array, "", tests);
                     space.add_variables(&tests, &facts, has_other_pages);
                     let reads = space.variables_in(&tests);
+                    space.variables[next].writers.push(*index);
                     space.transitions[*index].writes.push(next);
                     space.transitions[*index].reads.extend(reads);
                 }
             }
             next += 1;
+        }
+        for index in 0..space.variables.len() {
+            let Variable { writers, mounted, .. } = &space.variables[index];
+            let reads = writers.iter().flat_map(|it| &space.transitions[*it].reads).copied();
+            space.variables[index].deciders = reads.chain(space.variables_in(mounted)).collect();
         }
         space
     }
@@ -122,6 +132,8 @@ impl Space {
                     mounted,
                     is_inherited: has_other_pages && fact.outlives_page,
                     domain,
+                    writers: Vec::new(),
+                    deciders: Vec::new(),
                 });
                 self.variables.len() - 1
             });
@@ -156,8 +168,7 @@ impl Space {
     /// The states of some variables, together with all that decides them.
     pub fn group(&mut self, mut variables: Vec<usize>) -> Rc<Group> {
         self.close(&mut variables);
-        let together = self.transitions.iter().filter(|it| it.writes.iter().any(|written| variables.contains(written)));
-        let mut wider: Vec<_> = together.flat_map(|it| it.writes.clone()).chain(variables.clone()).collect();
+        let mut wider: Vec<_> = self.writers(&variables).flat_map(|it| &it.writes).chain(&variables).copied().collect();
         self.close(&mut wider);
         let variables = if wider.len() <= MOST_COMPANIONS { wider } else { variables };
         if let Some(group) = self.groups.get(&variables) {
@@ -168,13 +179,17 @@ impl Space {
         group
     }
 
+    fn writers(&self, variables: &[usize]) -> impl Iterator<Item = &Transition> {
+        let all: BTreeSet<_> = variables.iter().flat_map(|it| &self.variables[*it].writers).copied().collect();
+        all.into_iter().map(|it| &self.transitions[it])
+    }
+
     fn close(&self, variables: &mut Vec<usize>) {
         let mut pending = std::mem::take(variables);
         while let Some(next) = pending.pop() {
             if !variables.contains(&next) {
                 variables.push(next);
-                pending.extend(self.variables_in(&self.variables[next].mounted));
-                pending.extend(self.transitions.iter().filter(|it| it.writes.contains(&next)).flat_map(|it| &it.reads));
+                pending.extend(&self.variables[next].deciders);
             }
         }
         variables.sort_by_key(|index| (&self.variables[*index].term.root().text, self.variables[*index].term.hash));

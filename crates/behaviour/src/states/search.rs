@@ -75,6 +75,10 @@ impl Group {
     }
 }
 
+fn key(state: &State) -> Vec<Option<u64>> {
+    state.iter().map(|value| value.as_ref().map(|it| it.hash)).collect()
+}
+
 /// Each state with one variable set to each of some values.
 fn vary(states: Vec<State>, index: usize, values: &[Option<Term>]) -> Vec<State> {
     let with = |state: &State, value: &Option<Term>| {
@@ -99,8 +103,7 @@ impl Space {
             });
             pending = vary(pending, position, &first[position].iter().chain(inherited).cloned().collect::<Vec<_>>());
         }
-        let transitions: Vec<_> =
-            self.transitions.iter().filter(|it| it.writes.iter().any(|it| indices.contains(it))).collect();
+        let transitions: Vec<_> = self.writers(indices).collect();
         let mut next = 0;
         loop {
             for mut state in pending.drain(..) {
@@ -118,7 +121,7 @@ impl Space {
                         state[position] = Some(undefined());
                     }
                 }
-                if seen.insert(state.iter().map(|value| value.as_ref().map(|it| it.hash)).collect::<Vec<_>>()) {
+                if seen.insert(key(&state)) {
                     group.states.push(state);
                 }
             }
@@ -176,6 +179,9 @@ impl Space {
                 reached.extend(states.iter().cloned());
             }
             let (Op::Write, [target, value]) = (step.op, &*step.args) else { continue };
+            if !group.variables.iter().any(|variable| touches(target, variable)) {
+                continue;
+            }
             let is_optional = action.op == Op::Each || (!guard.is_true() && group.can_be(guard, start, false));
             let skipped = if is_optional { states.clone() } else { Vec::new() };
             for (position, variable) in group.variables.iter().enumerate().filter(|(_, it)| touches(target, it)) {
@@ -188,7 +194,10 @@ impl Space {
                     states = vary(states, position, &self.outcomes(group, indices[position], &inner, start));
                 }
             }
+            // Without this, each write that may be skipped would double the list.
             states.extend(skipped);
+            let mut seen = FxHashSet::default();
+            states.retain(|state| seen.insert(key(state)));
         }
         reached.extend(states);
     }

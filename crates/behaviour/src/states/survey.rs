@@ -6,6 +6,7 @@ use crate::term::*;
 use crate::units::Settled;
 
 pub const FIELDS: [&str; 5] = ["button", "input", "select", "textarea", "summary"];
+pub const LINKS: [&str; 6] = ["Link", "NavLink", "RouterLink", "NuxtLink", "A", "next/link"];
 const LONGEST_LABEL: usize = 40;
 
 pub struct Control {
@@ -78,8 +79,7 @@ fn is_control(element: &Term) -> bool {
     let has = |test: fn(&str) -> bool| {
         element.args[1].args.iter().any(|it| it.op == Op::Property && it.args[0].as_str().is_some_and(test))
     };
-    let is_link = matches!(tag.last_name(), "Link" | "NavLink" | "RouterLink" | "A")
-        || (tag.is(Op::String, "a") && has(|key| key == "href"));
+    let is_link = LINKS.contains(&tag.last_name()) || (tag.is(Op::String, "a") && has(|key| key == "href"));
     is_link || tag.as_str().is_some_and(|tag| FIELDS.contains(&tag)) || has(is_event)
 }
 

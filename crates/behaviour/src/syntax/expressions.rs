@@ -4,6 +4,7 @@ use oxc::ast::ast::*;
 use oxc::semantic::Scoping;
 use oxc::span::GetSpan;
 
+use super::patterns::binding;
 use super::{ARROW, ASYNC, Code, GENERATOR, Kind};
 
 pub struct Lowering<'l> {
@@ -81,6 +82,9 @@ impl Lowering<'_> {
             }
             Expression::ConditionalExpression(it) => of(Kind::If, &[&it.test, &it.consequent, &it.alternate]),
             Expression::SequenceExpression(it) => of(Kind::Block, &it.expressions.iter().collect::<Vec<_>>()),
+            Expression::CallExpression(it) if let Some(specifier) = it.common_js_require() => {
+                Code::leaf(Kind::Import, at, "require").with_symbol(self.request(&specifier.value) as u32)
+            }
             Expression::CallExpression(it) => self.call(Kind::Call, &it.callee, it.optional, &it.arguments, at),
             Expression::NewExpression(it) => self.call(Kind::New, &it.callee, false, &it.arguments, at),
             Expression::ChainExpression(it) => {
@@ -187,7 +191,15 @@ impl Lowering<'_> {
     }
 
     pub fn function(&mut self, function: &Function) -> Code {
-        let body = function.body.as_ref().map_or_else(Code::nothing, |body| self.block(&body.statements));
+        let mut body = function.body.as_ref().map_or_else(Code::nothing, |body| self.block(&body.statements));
+        // TypeScript's `constructor(private base)` assigns `this.base`.
+        let fields = function.params.items.iter().filter(|it| it.has_modifier());
+        for name in fields.filter_map(|it| it.pattern.get_binding_identifier()).map(binding).rev() {
+            let (at, key) = (name.at, Code::leaf(Kind::String, name.at, &name.text));
+            let target = Code::new(Kind::Member, at, [Code::new(Kind::This, at, []), key]);
+            let statement = Code::new(Kind::Unary, at, [Code::new(Kind::Assign, at, [target, name])]).with_text("void");
+            body.parts = [statement].into_iter().chain(body.parts).collect();
+        }
         let flags = if function.r#async { ASYNC } else { 0 } | if function.generator { GENERATOR } else { 0 };
         Code::new(Kind::Function, function.span.start, [self.parameters(&function.params), body])
             .with_symbol(flags)

@@ -13,10 +13,13 @@ mod vue;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::markup::{Markup, Scanner, Tag};
-pub use self::module::parse;
+pub use self::module::{default_name, parse};
 pub use self::vue::COMPONENT;
 
 pub type Symbol = u32;
+
+/// The export that `module.exports = …` makes.
+pub const WHOLE: &str = "module.exports";
 
 /// What a node is, with its parts in brackets. Patterns reuse the kinds of the expressions that they mirror.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +69,7 @@ pub enum Kind {
     /// [assignment]: gives what the target held before, as `i++` does.
     Postfix,
     Await,
-    /// `import()` of the request whose index is the symbol.
+    /// `import()` or `require()` of the request whose index is the symbol.
     Import,
     /// [tag, props, child…]
     Element,
@@ -138,6 +141,10 @@ impl Code {
 
     pub fn any(&self, test: &mut impl FnMut(&Code) -> bool) -> bool {
         test(self) || self.parts.iter().any(|part| part.any(test))
+    }
+
+    pub fn find(&self, test: &impl Fn(&Code) -> bool) -> Option<&Code> {
+        test(self).then_some(self).or_else(|| self.parts.iter().find_map(|part| part.find(test)))
     }
 
     pub fn walk<'c>(&'c self, visit: &mut impl FnMut(&'c Code)) {
@@ -227,6 +234,15 @@ impl Source {
     pub fn line(&self, line: u32) -> &str {
         let start = line.checked_sub(1).and_then(|index| self.line_starts.get(index as usize));
         start.and_then(|start| self.text[*start as usize..].lines().next()).unwrap_or_default()
+    }
+
+    /// The call by a name that starts at an offset.
+    pub fn call_at(&self, offset: u32, name: &str) -> Option<&Code> {
+        self.find(|code| code.at == offset && code.callee_name().is_some_and(|it| it.ends_with(name)))
+    }
+
+    pub fn find(&self, test: impl Fn(&Code) -> bool) -> Option<&Code> {
+        self.body.iter().find_map(|code| code.find(&test))
     }
 
     /// The names that the module declares, in order.

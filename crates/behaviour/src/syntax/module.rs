@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::expressions::Lowering;
 use super::patterns::binding;
 use super::statements::declare;
-use super::{Binding, Code, Kind, Source, Symbol, vue};
+use super::{Binding, Code, Kind, Source, Symbol, WHOLE, vue};
 
 /// Symbols that the source does not name are counted down from here.
 const UNNAMED: Symbol = Symbol::MAX - 1;
@@ -52,7 +52,7 @@ pub fn parse(path: &str, text: &str) -> Source {
 }
 
 /// What a default export is called if it has no name: `UserCard` for both `user-card.vue` and `UserCard/index.tsx`.
-fn default_name(stem: &str) -> String {
+pub fn default_name(stem: &str) -> String {
     let name = stem.rsplit('/').find(|name| *name != "index").unwrap_or(stem);
     let capitalised = |word: &str| {
         let mut letters = word.chars();
@@ -132,9 +132,35 @@ impl Source {
             _ if statement.is_module_declaration() => {}
             _ => match statement.as_declaration() {
                 Some(declaration) => self.body.extend(lowering.declaration(declaration)),
-                None => self.body.push(lowering.statement(statement)),
+                None => self.add_statement(lowering.statement(statement), default_name),
             },
         }
+    }
+
+    /// An assignment to `module.exports`, or to a member of it, is an export.
+    fn add_statement(&mut self, statement: Code, default_name: &str) {
+        let is_whole =
+            |code: &Code| matches!(&*code.parts, [object, key] if &*object.text == "module" && &*key.text == "exports");
+        let is_exports = |code: &Code| is_whole(code) || (code.kind == Kind::Global && &*code.text == "exports");
+        let assignment = statement.parts.first().filter(|it| statement.kind == Kind::Unary && it.kind == Kind::Assign);
+        let (export, name, value) = match assignment.map(|it| &*it.parts) {
+            Some([target, value]) if is_whole(target) => (WHOLE, default_name, value),
+            Some([target, value])
+                if let [object, key] = &*target.parts
+                    && is_exports(object)
+                    && key.kind == Kind::String =>
+            {
+                (&*key.text, &*key.text, value)
+            }
+            _ => return self.body.push(statement),
+        };
+        let mut symbol = value.symbol;
+        if value.kind != Kind::Local {
+            symbol = UNNAMED / 2 + self.body.len() as Symbol;
+            self.body.push(declare(Code::leaf(Kind::Local, statement.at, name).with_symbol(symbol), value.clone()));
+        }
+        self.exports
+            .extend([export].into_iter().chain((export == WHOLE).then_some("default")).map(|it| (it.into(), symbol)));
     }
 
     fn index(&mut self) {

@@ -129,8 +129,9 @@ pub struct Node {
     subjects: u64,
     /// A bit for each call and fact within, by which most searches for one end at once.
     landmarks: u64,
-    /// How many nodes it would have if none were shared.
+    /// How many nodes it would have if none were shared, without those in its functions and with them.
     size: u32,
+    weight: u32,
     /// Whether it is a diagram with only `true` and `false` as leaves.
     pub is_condition: bool,
     /// No part of the hash.
@@ -185,6 +186,7 @@ impl Term {
         // taken as it is too.
         let size =
             args.iter().fold(1, |size: u32, arg| size.saturating_add(if arg.op == Op::Lambda { 1 } else { arg.size }));
+        let weight = args.iter().fold(1, |weight: u32, arg| weight.saturating_add(arg.weight));
         let is_whole = size > LARGEST && flags & HAS_ELEMENT == 0 && op != Op::If;
         if matches!(op, Op::Lambda | Op::Boxed) || is_whole {
             flags &= !HAS_CHOICE;
@@ -207,6 +209,7 @@ impl Term {
             subjects,
             landmarks,
             size,
+            weight,
             is_condition,
             place,
         }))

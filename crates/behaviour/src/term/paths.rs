@@ -189,6 +189,17 @@ fn idle() -> Term {
     Term::new(Op::Return, "", [undefined()])
 }
 
+impl Term {
+    /// The same step, marked as one that is not taken again on each render.
+    pub fn once(&self) -> Term {
+        if self.is_once() { self.clone() } else { Term::new(Op::Each, "", [super::form("once", []), self.clone()]) }
+    }
+
+    pub fn is_once(&self) -> bool {
+        self.op == Op::Each && self.args[0].is(Op::Form, "once")
+    }
+}
+
 pub fn unlooped(step: &Term) -> &Term {
     if step.op == Op::Each { unlooped(&step.args[1]) } else { step }
 }

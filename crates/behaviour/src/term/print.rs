@@ -6,11 +6,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Op, Term, not, nullish, returned, truthy, undefined};
+use super::{HAS_ELEMENT, Op, Term, not, nullish, returned, truthy, undefined};
 
 const LONGEST: usize = 160;
 const LONGEST_CONDITION: usize = 400;
 const KEPT: usize = 120;
+/// Nobody would read a value of more nodes than this, and writing it out takes longer than finding it did.
+const HEAVIEST: u32 = 50_000;
 
 // How tightly a text binds.
 const LOOSE: u8 = 0;
@@ -43,6 +45,8 @@ pub struct Printer<'p> {
     owner: &'p str,
     /// The names of handlers, by their hashes.
     handlers: &'p FxHashMap<u64, String>,
+    /// Whether a library's hook goes by its name alone. What it is given has an entry of its own.
+    pub is_brief: bool,
     pub(super) done: FxHashMap<u64, Text>,
     /// The terms that go by names, while an entry is being written.
     pub(super) definitions: Option<Vec<(Term, String)>>,
@@ -52,6 +56,15 @@ pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
+/// What tells one call of a hook from another, as a query's key does.
+fn first_string(term: &Term) -> Option<&str> {
+    match term.op {
+        Op::Array | Op::Object | Op::Concat => term.args.iter().find_map(first_string),
+        Op::Property => first_string(&term.args[1]),
+        _ => term.as_str(),
+    }
+}
+
 pub fn is_identifier(text: &str) -> bool {
     let is_letter = |letter: char| letter.is_alphanumeric() || "_$#".contains(letter);
     text.starts_with(|first: char| !first.is_ascii_digit()) && text.chars().all(is_letter)
@@ -59,7 +72,7 @@ pub fn is_identifier(text: &str) -> bool {
 
 impl<'p> Printer<'p> {
     pub fn new(owner: &'p str, handlers: &'p FxHashMap<u64, String>) -> Self {
-        Self { owner, handlers, done: FxHashMap::default(), definitions: None }
+        Self { owner, handlers, is_brief: false, done: FxHashMap::default(), definitions: None }
     }
 
     pub fn print(&mut self, term: &Term) -> Rc<str> {
@@ -72,6 +85,12 @@ impl<'p> Printer<'p> {
         }
         if let Some((_, name)) = self.definitions.iter().flatten().find(|(known, _)| known == term) {
             return Text::new(name.clone(), TIGHT);
+        }
+        let is_value =
+            matches!(term.op, Op::Call | Op::Form | Op::Boxed | Op::Object | Op::Array | Op::Concat | Op::Lambda);
+        if is_value && term.weight > HEAVIEST && !term.has(HAS_ELEMENT) {
+            let name = if term.op == Op::Form { &term.text } else { term.callee_name() };
+            return Text::new(format!("‹{name}… #{:08x}›", term.hash >> 32), TIGHT);
         }
         let mut text = self.spell(term);
         let is_part = matches!(
@@ -121,6 +140,10 @@ impl<'p> Printer<'p> {
                 Some(key) => format!("{}.{key}", self.operand(object).at_least(TIGHT)),
                 None => format!("{}[{}]", self.operand(object).at_least(TIGHT), self.print(key)),
             }),
+            (Op::Call, [_, arguments @ ..]) if self.is_brief && crate::frameworks::is_hook(term.callee_name()) => {
+                let key = arguments.iter().find_map(first_string).map(quoted);
+                tight(format!("{}({})", term.callee_name(), key.unwrap_or_default()))
+            }
             (Op::Call | Op::New, [callee, arguments @ ..]) => {
                 let keyword = if term.op == Op::New { "new " } else { "" };
                 tight(format!("{keyword}{}({})", self.tight(callee), self.list(arguments, ", ")))

@@ -18,6 +18,11 @@ pub fn is_event(key: &str) -> bool {
 pub fn props_of(element: &Term) -> (Term, Term) {
     let (props, key) = (&element.args[1], string("children"));
     match props.args.iter().any(|entry| entry.op == Op::Property && entry.args[0] == key) {
+        // They are in order already, unless a spread or a computed key stands among them.
+        true if props.args.iter().all(|entry| entry.args[0].op == Op::String) => {
+            let (inner, others): (Vec<_>, Vec<_>) = props.args.iter().cloned().partition(|it| it.args[0] == key);
+            (Term::new(Op::Object, "", others), inner[0].args[1].clone())
+        }
         true => (super::object(props.args.iter().filter(|it| it.args[0] != key).cloned()), get(props, "children")),
         false => (without(props, &[]), super::undefined()),
     }

@@ -1,5 +1,7 @@
 //! Builds strings, sums, arrays and objects in their normal forms.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::{Op, Term, boolean, choose, equal, less, not, null, nullish, truthy, undefined};
 
 pub fn string(text: &str) -> Term {
@@ -130,7 +132,7 @@ pub fn object(entries: impl IntoIterator<Item = Term>) -> Term {
             _ => all.push(entry),
         }
     }
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     all.reverse();
     all.retain(|entry| key_of(entry).is_none() || seen.insert(entry.args[0].hash));
     all.reverse();
@@ -159,6 +161,11 @@ pub fn get(value: &Term, key: &str) -> Term {
 }
 
 pub fn member(value: &Term, key: &Term) -> Term {
+    look_up(value, key, &mut FxHashMap::default())
+}
+
+/// `spreads` has what each spread gave, since every branch of a choice may spread the same object.
+fn look_up(value: &Term, key: &Term, spreads: &mut FxHashMap<u64, Term>) -> Term {
     let plain = |value: &Term, key: &Term| Term::new(Op::Member, "", [value.clone(), key.clone()]);
     if key.op == Op::If && value.op == Op::Object {
         return key.map(&mut |key| member(value, key));
@@ -170,13 +177,16 @@ pub fn member(value: &Term, key: &Term) -> Term {
                 let is_inherited = matches!(&*key.text, "hasOwnProperty" | "toString" | "constructor");
                 return if is_inherited { plain(value, key) } else { undefined() };
             };
-            let (entry, earlier) =
-                (&value.args[index], || member(&Term::new(Op::Object, "", value.args[..index].to_vec()), key));
-            match entry.op {
-                Op::Spread => or_default(&member(&entry.args[0], key), &earlier()),
-                _ if key_of(entry).is_some() => entry.args[1].clone(),
-                _ => choose(&equal(&entry.args[0], key), &entry.args[1], &earlier()),
+            let entry = &value.args[index];
+            if key_of(entry).is_some() {
+                return entry.args[1].clone();
             }
+            let earlier = look_up(&Term::new(Op::Object, "", value.args[..index].to_vec()), key, spreads);
+            if entry.op != Op::Spread {
+                return choose(&equal(&entry.args[0], key), &entry.args[1], &earlier);
+            }
+            let inner = spreads.get(&entry.hash).cloned().unwrap_or_else(|| look_up(&entry.args[0], key, spreads));
+            or_default(spreads.entry(entry.hash).or_insert(inner), &earlier)
         }
         Op::Array if value.args.iter().all(|item| item.op != Op::Spread) => match key.as_number() {
             Some(index) => value.args.get(index as usize).filter(|_| index >= 0.0).cloned().unwrap_or_else(undefined),

@@ -2,17 +2,22 @@
 
 mod module;
 mod settled;
+mod unnamed;
 mod view;
+mod wiring;
 
 use greenroom_protocol::EntryKind;
 use rustc_hash::FxHashSet;
 
 pub use self::settled::Settled;
+pub use self::unnamed::UNREACHED;
 pub use self::view::USES;
+pub use self::wiring::Wiring;
 use crate::files::Files;
 use crate::hazards::Found;
 use crate::machine::Machine;
 use crate::names::{Aliases, Names};
+use crate::syntax::Symbol;
 use crate::term::Place;
 
 /// One thing that the baseline keeps.
@@ -28,21 +33,9 @@ pub struct Entry {
     /// The view that it belongs to.
     pub view: Option<Place>,
     pub is_opaque: bool,
+    /// Whether a view, a route or a framework is known to lead to it.
+    pub is_reached: bool,
     pub wiring: Wiring,
-}
-
-/// What a handler or view touches.
-#[derive(Clone, Debug, Default)]
-pub struct Wiring {
-    /// Facts, each by its home and its name.
-    pub reads: Vec<(u32, String)>,
-    pub writes: Vec<(u32, String)>,
-    /// Methods and URLs, with `*` for what is not known.
-    pub requests: Vec<(String, String)>,
-    /// The tables and keys of storage that it names.
-    pub stores: Vec<String>,
-    /// For a route: its router, and the one that it mounts.
-    pub router: Option<(Place, Option<Place>)>,
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +54,9 @@ pub struct Unit {
     pub entries: Vec<Entry>,
     pub views: Vec<View>,
     pub hazards: Vec<Found>,
+    /// The top-level names that it has used, and those of its own file that are neither used here nor views.
+    pub named: FxHashSet<(u32, Symbol)>,
+    pub unnamed: Vec<Symbol>,
     /// The files and the names that all this rests on.
     pub read: FxHashSet<u32>,
     pub asked: Vec<u64>,
@@ -85,7 +81,17 @@ impl Entry {
     pub fn new(kind: EntryKind, name: &str, lines: &[String], home: Option<u32>, place: Place) -> Self {
         let (name, text) =
             (name.replace('\n', " "), lines.iter().flat_map(|line| ["  ", line.trim_end(), "\n"]).collect());
-        Self { kind, name, text, home, place, view: None, is_opaque: false, wiring: Wiring::default() }
+        Self {
+            kind,
+            name,
+            text,
+            home,
+            place,
+            view: None,
+            is_opaque: false,
+            is_reached: true,
+            wiring: Wiring::default(),
+        }
     }
 }
 
@@ -103,15 +109,17 @@ pub fn split_name(kind: EntryKind, name: &str) -> (&str, &str) {
 impl Unit {
     pub fn of_file(inputs: Inputs, file: u32) -> Self {
         let mut unit = Self { read: FxHashSet::from_iter([file]), ..Self::default() };
-        for name in inputs.files.get(file).source.declared() {
-            unit.add_view(inputs, file, name);
-        }
+        let mut others = inputs.files.get(file).source.declared();
+        others.retain(|name| !unit.add_view(inputs, file, name));
+        inputs.files.get(file).mounts.then(|| unit.add_entry(inputs, file));
         unit.add_module(inputs, file);
+        unit.unnamed = others.iter().map(|it| it.symbol).filter(|it| !unit.named.contains(&(file, *it))).collect();
         unit
     }
 
     pub fn absorb(&mut self, machine: Machine) {
         self.read.extend(machine.read);
+        self.named.extend(machine.named);
         self.asked.extend(machine.names.asked);
         self.hazards.extend(machine.hazards);
     }

@@ -3,23 +3,38 @@
 use rustc_hash::FxHashMap;
 
 use super::{Inputs, Settled, Unit};
+use crate::conventions::address;
 use crate::frameworks::{Route, may_have_routes};
 use crate::hazards;
-use crate::machine::{Machine, Role};
+use crate::machine::{Machine, Role, is_among};
 use crate::syntax::{Code, Kind};
 use crate::term::*;
 
 /// The functions that a file-based router, such as Next's, calls.
 const VERBS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 
-/// Whether a statement at the top of a file sets up something that acts later.
+/// Whether a declaration at the top of a file sets up something that acts later.
 fn listens(code: &Code) -> bool {
     const NAMES: &str = "addEventListener subscribe setInterval createServer serve effect watch watchEffect beforeEach";
     let has_function =
         |call: &Code| call.parts[1..].iter().any(|it| matches!(it.kind, Kind::Function | Kind::Local | Kind::Object));
-    let is_listener =
-        code.callee_name().is_some_and(|name| NAMES.split(' ').any(|it| it == name) && has_function(code));
+    let is_listener = code.callee_name().is_some_and(|name| is_among(NAMES, name) && has_function(code));
     is_listener || (!matches!(code.kind, Kind::Function | Kind::Class) && code.parts.iter().any(listens))
+}
+
+/// Whether a statement is only for tests or for the development server.
+fn is_aside(code: &Code) -> bool {
+    let is_flag = |it: &Code| it.kind == Kind::Member && is_among("test vitest hot", &it.parts[1].text);
+    code.kind == Kind::If && code.parts[0].any(&mut |it| is_flag(it) && &*it.parts[0].text == "import.meta")
+}
+
+/// Whether a step at import does more than fail, mount a view, or describe one as `Tabs.displayName = …` does.
+fn matters(step: &Step) -> bool {
+    match step.action.op {
+        Op::Throw => false,
+        Op::Write => !matches!(step.action.args[0].root().op, Op::View | Op::Closure),
+        _ => step.action.args.first().is_none_or(|call| !is_among("createRoot createApp", call.callee_name())),
+    }
 }
 
 fn named(name: &str, handler: &Term) -> Term {
@@ -31,33 +46,42 @@ impl Unit {
         let (mut machine, source) = (inputs.machine(file), &inputs.files.get(file).source);
         machine.frameworks.routes = Some(Vec::new());
         let (mut loading, mut others) = (Vec::new(), Vec::new());
-        for code in &source.body {
-            let is_function = code.kind == Kind::Declare && matches!(code.parts[1].kind, Kind::Function | Kind::Class);
-            if listens(code) {
-                loading.extend(machine.at_top_of(file, code).1);
-            } else if code.kind != Kind::Declare {
-                may_have_routes(code).then(|| machine.at_top_of(file, code));
-            } else if !is_function {
-                code.parts[0].targets(&mut |name| _ = machine.top_level(file, name.symbol));
+        let count_routes = |machine: &Machine| machine.frameworks.routes.as_ref().map_or(0, Vec::len);
+        for code in source.body.iter().filter(|code| !is_aside(code)) {
+            let (is_declaration, routes) = (code.kind == Kind::Declare, count_routes(&machine));
+            if !is_declaration || listens(code) {
+                let steps = machine.at_top_of(file, code).1;
+                loading.extend(steps.into_iter().filter(|it| matters(it) && count_routes(&machine) == routes));
+            } else if !matches!(code.parts[1].kind, Kind::Function | Kind::Class) {
+                code.parts[0].targets(&mut |name| _ = machine.declaration(file, name.symbol));
             } else if may_have_routes(code) && !self.views.iter().any(|view| view.place.at == code.at) {
-                let function = machine.top_level(file, code.parts[0].symbol);
+                let function = machine.declaration(file, code.parts[0].symbol);
                 let arguments = (1..=code.parts[1].parts[0].parts.len()).map(|index| name(&format!("$given{index}")));
                 machine.apart(|machine| machine.apply(&function, arguments.collect(), function.place));
             }
+            if is_declaration && (listens(code) || count_routes(&machine) > routes) {
+                code.parts[0].targets(&mut |name| _ = machine.named.insert((file, name.symbol)));
+            }
         }
+        // What makes the tree that the file mounts is a part of that view.
+        let mounted = array(std::mem::take(&mut machine.frameworks.mounted));
+        loading.retain(|step| !step.action.is(Op::Do, "call") || !mounted.contains(&step.action.args[0]));
         machine.hazards.clear();
         let mut routes = machine.frameworks.routes.take().unwrap_or_default();
         routes.retain(|route| route.place.file == file);
         for verb in VERBS.into_iter().chain((inputs.files.server == Some(file)).then_some("default")) {
             let Some(value) = source.exports.get(verb).map(|symbol| machine.top_level(file, *symbol)) else { continue };
             let function = if value.op == Op::Object { get(&value, "fetch") } else { value };
-            if matches!(function.op, Op::Closure | Op::View) {
-                let function = function.args.first().unwrap_or(&function);
-                others.push(named(
-                    if verb == "default" { "fetch" } else { verb },
-                    &machine.handler(function, Role::Route),
-                ));
-            }
+            let function = if function.op == Op::View { function.args[0].clone() } else { function };
+            let (place, name) = (function.place, if verb == "default" { "fetch" } else { verb });
+            let name = address(&inputs.files.get(file).path).map_or(name.to_owned(), |path| format!("{name} {path}"));
+            let (function, others) = match function.op {
+                Op::Closure => (Some(function), Vec::new()),
+                // A wrapper of some library is around it.
+                Op::Call if verb != "default" => (None, vec![function]),
+                _ => continue,
+            };
+            routes.push(Route { name, function, others, after: 0, router: place, mounts: None, place });
         }
         let actions =
             std::mem::take(&mut machine.frameworks.exposed).into_iter().filter(|it| it.home == file && !it.is_method);
@@ -76,22 +100,18 @@ impl Unit {
             self.entries.extend(entries);
             first..self.entries.len()
         };
-        let alone = |handler: Term| Settled {
-            tree: undefined(),
-            steps: Vec::new(),
-            effects: Vec::new(),
-            others: vec![handler],
-        };
         describe(&mut machine, &settled);
         for action in actions {
             let name = if action.owner.is_empty() { action.name } else { format!("{}.{}", action.owner, action.name) };
             others.push(named(&name, &machine.handler(&action.function, Role::Action)));
         }
-        others.into_iter().for_each(|handler| _ = describe(&mut machine, &alone(handler)));
+        others.into_iter().for_each(|handler| _ = describe(&mut machine, &Settled::alone(handler)));
         let mut routers = Vec::new();
         for route in routes {
             let handler = route_handler(&mut machine, &route);
-            routers.extend(describe(&mut machine, &alone(handler)).map(|index| (index, (route.router, route.mounts))));
+            routers.extend(
+                describe(&mut machine, &Settled::alone(handler)).map(|index| (index, (route.router, route.mounts))),
+            );
         }
         routers.into_iter().for_each(|(index, router)| self.entries[index].wiring.router = Some(router));
 

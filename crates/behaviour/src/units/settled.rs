@@ -21,7 +21,11 @@ pub struct Settled {
 
 impl Settled {
     pub fn new(machine: &mut Machine, tree: &Term, steps: &[Step], keeps: fn(&Effect) -> bool) -> Self {
-        let shown = |step: &&Step| !step.action.is(Op::Do, "call") || !tree.contains(&step.action.args[0]);
+        // A call that the tree holds needs no step, unless it changes something.
+        let shown = |step: &&Step| {
+            let call = step.action.args.first().filter(|_| step.action.is(Op::Do, "call"));
+            call.is_none_or(|call| MUTATORS.contains(&call.callee_name()) || !tree.contains(call))
+        };
         let steps = machine.settle_steps(&steps.iter().filter(shown).cloned().collect::<Vec<_>>(), false);
         let mut settled = Self { tree: machine.settle(tree), steps, effects: Vec::new(), others: Vec::new() };
         // A function that is settled may be a component, with effects of its own.
@@ -40,6 +44,11 @@ impl Settled {
             machine.facts[index].mounted = machine.settle(&machine.facts[index].mounted.clone());
         }
         settled
+    }
+
+    /// One handler, with no tree around it.
+    pub fn alone(handler: Term) -> Self {
+        Self { tree: undefined(), steps: Vec::new(), effects: Vec::new(), others: vec![handler] }
     }
 
     pub fn roots(&self) -> impl Iterator<Item = &Term> {
@@ -141,73 +150,5 @@ impl Settled {
             entries.push(Entry { is_opaque: lambda.has(HAS_OPAQUE), wiring: Wiring::of(machine, lambda), ..entry });
         }
         (entries, names)
-    }
-}
-
-/// A URL, with `*` for each part that is not known.
-fn pattern(url: &Term) -> String {
-    match url.op {
-        Op::String => url.text.to_string(),
-        Op::Concat => url.args.iter().map(pattern).collect(),
-        _ => "*".to_owned(),
-    }
-}
-
-impl Wiring {
-    /// What a term touches, apart from the handlers in it.
-    pub fn of(machine: &Machine, term: &Term) -> Self {
-        let (mut wiring, mut pending) = (Self::default(), vec![term]);
-        let key = |term: &Term| machine.fact(term).map(|fact| (fact.home, term.text.to_string()));
-        while let Some(term) = pending.pop() {
-            term.visit(&mut |term| {
-                match (term.op, &*term.args) {
-                    (Op::Fact, _) => wiring.reads.extend(key(term)),
-                    (Op::Write, [target, value]) => {
-                        wiring.writes.extend(key(target.root()));
-                        pending.push(value);
-                        return target.root().op != Op::Fact;
-                    }
-                    (Op::Do | Op::Await, [call]) if call.op == Op::Call => {
-                        wiring
-                            .writes
-                            .extend(key(call.args[0].root()).filter(|_| MUTATORS.contains(&call.callee_name())));
-                        call.args.get(1).inspect(|first| wiring.add_effect(&term.text, call, first));
-                    }
-                    _ => {}
-                }
-                term.op != Op::Handler && term.has(HAS_FACT | HAS_EFFECT)
-            });
-        }
-        for facts in [&mut wiring.reads, &mut wiring.writes] {
-            facts.sort();
-            facts.dedup();
-        }
-        wiring
-    }
-
-    fn add_effect(&mut self, effect: &str, call: &Term, first: &Term) {
-        match effect {
-            "request" => {
-                let given = call.args.get(2).map(|options| get(options, "method")).filter(|it| it.op == Op::String);
-                let named = Some(call.callee_name()).filter(|it| matches!(*it, "post" | "put" | "patch" | "delete"));
-                let request =
-                    (named.or(given.as_ref().and_then(Term::as_str)).unwrap_or("GET").to_uppercase(), pattern(first));
-                self.requests.extend((!self.requests.contains(&request)).then_some(request));
-            }
-            "storage" => self.stores.push(format!("{} {}", call.args[0].root().text, pattern(first))),
-            "sql" => {
-                let text = pattern(if first.op == Op::Form { first.args.first().unwrap_or(first) } else { first })
-                    .to_lowercase();
-                let words: Vec<_> = text
-                    .split(|it: char| it.is_whitespace() || "(),;".contains(it))
-                    .filter(|it| !it.is_empty())
-                    .collect();
-                let tables = words
-                    .windows(2)
-                    .filter(|pair| matches!(pair[0], "from" | "into" | "update" | "join") && pair[1] != "set");
-                self.stores.extend(tables.map(|pair| format!("table {}", pair[1])));
-            }
-            _ => {}
-        }
     }
 }

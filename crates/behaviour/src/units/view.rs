@@ -13,24 +13,41 @@ use crate::term::*;
 pub const USES: &str = "uses ";
 
 impl Unit {
-    pub(super) fn add_view(&mut self, inputs: Inputs, file: u32, declared: &Code) {
+    /// Says whether the name is that of a view.
+    pub(super) fn add_view(&mut self, inputs: Inputs, file: u32, declared: &Code) -> bool {
         let is_hook = is_hook(&declared.text);
         if !is_hook && !declared.text.starts_with(char::is_uppercase) {
-            return;
+            return false;
         }
         let mut machine = inputs.machine(file);
-        let (value, place) = (machine.top_level(file, declared.symbol), Place { file, at: declared.at });
+        let (value, place) = (machine.declaration(file, declared.symbol), Place { file, at: declared.at });
         if value.op == Op::View && value.place == place {
-            self.describe(&mut machine, &value, inputs.is_for_book);
+            if !machine.names.is_inlined(file, &value.text) {
+                self.describe(&mut machine, &value, inputs.is_for_book);
+            }
         } else if machine
             .closure_of(&value)
             .is_some_and(|it| is_hook && it.code.kind == Kind::Function && it.place.file == file)
         {
             // A hook is part of the views that use it, but its hazards are its own.
-            let view = Term::placed(Op::View, &declared.text, [Term::new(Op::Native, "hook", [value])], place);
+            let view = Term::placed(Op::View, &declared.text, [Term::new(Op::Native, "hook", [value.clone()])], place);
             let (tree, steps) = machine.apart(|machine| machine.render(&view, &name("$input")));
             let settled = Settled::new(&mut machine, &tree, &steps, |it| it.is_of_view);
             hazards::in_view(&mut machine, &settled, place);
+        }
+        self.absorb(machine);
+        value.op == Op::View && value.place == place
+    }
+
+    /// What a file mounts is a view of its own, since providers and routes stand there.
+    pub(super) fn add_entry(&mut self, inputs: Inputs, file: u32) {
+        let mut machine = inputs.machine(file);
+        let root = machine.mounted_by(file);
+        if let Some(place) = root.args.first().map(|first| Place { file, ..first.place }) {
+            // The stores that it names have units of their own.
+            machine.frameworks.exposed.clear();
+            self.describe(&mut machine, &Term::placed(Op::View, "entry", [root], place), false);
+            self.views.pop();
         }
         self.absorb(machine);
     }
