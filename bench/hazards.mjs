@@ -6,30 +6,30 @@ import { readOptions } from "./lib/options.mjs";
 import { run } from "./lib/process.mjs";
 import { withProject } from "./lib/projects.mjs";
 import { greenroom } from "./lib/runners.mjs";
-import { loadSources } from "./lib/suites.mjs";
+import { loadPackage } from "./lib/suites.mjs";
 import { percent, printTable, time } from "./lib/table.mjs";
 
-/** Each package, and the name by which it imports its own files. */
+/** Each package, the folder of its sources, and the name by which it imports from there. */
 const PACKAGES = {
-  patternfly: ["@patternfly/react-core@6.7.0"],
-  buefy: ["buefy@3.1.0"],
-  volto: ["@plone/volto@18.33.1", "@plone/volto"],
-  eea: ["@eeacms/volto-eea-website-theme@4.5.0", "@eeacms/volto-eea-website-theme"],
-  rancher: ["@rancher/shell@3.0.8", "@shell"],
-  matrix: ["matrix-react-sdk@3.114.0"],
-  medusa: ["@medusajs/dashboard@2.21.2"],
-  element: ["element-ui@2.15.14", "element-ui"],
-  kobalte: ["@kobalte/core@0.13.11"],
-  uppy: ["@uppy/dashboard@6.0.3"],
+  patternfly: ["@patternfly/react-core@6.7.0", "src"],
+  buefy: ["buefy@3.1.0", "src"],
+  volto: ["@plone/volto@18.33.1", "src", "@plone/volto"],
+  eea: ["@eeacms/volto-eea-website-theme@4.5.0", "src", "@eeacms/volto-eea-website-theme"],
+  rancher: ["@rancher/shell@3.0.8", ".", "@shell"],
+  matrix: ["matrix-react-sdk@3.114.0", "src"],
+  medusa: ["@medusajs/dashboard@2.21.2", "src"],
+  element: ["element-ui@2.15.14", "packages"],
+  kobalte: ["@kobalte/core@0.13.11", "src"],
+  uppy: ["@uppy/dashboard@6.0.3", "src"],
 };
 
 const options = readOptions({});
 const rows = [];
 for (const name of options.names.length > 0 ? options.names : Object.keys(PACKAGES)) {
   if (!(name in PACKAGES)) throw new Error(`there is no ${name}; choose from ${Object.keys(PACKAGES).join(", ")}`);
-  const [specifier, alias] = PACKAGES[name];
+  const [specifier, folder, alias] = PACKAGES[name];
   await withProject({ name, folder: import.meta.dirname }, async (cwd) => {
-    fs.cpSync(loadSources(specifier), path.join(cwd, "src"), { recursive: true });
+    fs.cpSync(path.join(loadPackage(specifier), folder), path.join(cwd, "src"), { recursive: true });
     const paths = alias && { [`${alias}/*`]: ["./src/*"] };
     fs.writeFileSync(path.join(cwd, "package.json"), "{}");
     fs.writeFileSync(path.join(cwd, "tsconfig.json"), JSON.stringify({ compilerOptions: { paths } }));

@@ -23,17 +23,16 @@ export function loadSuites(names) {
   });
 }
 
-/** The folder of a package's sources, with none of its dependencies. */
-export function loadSources(specifier) {
+/** The folder of a package, with none of its dependencies. */
+export function loadPackage(specifier) {
   const folder = path.join(INSTALLED, "sources", specifier.replaceAll("/", "+"));
-  const unpacked = path.join(folder, "package");
   if (!fs.existsSync(path.join(folder, "unpacked"))) {
     progress(`fetching ${specifier} into ${folder}`);
     fs.mkdirSync(folder, { recursive: true });
     unpack(specifier, folder, []);
     fs.writeFileSync(path.join(folder, "unpacked"), "");
   }
-  return fs.existsSync(path.join(unpacked, "src")) ? path.join(unpacked, "src") : unpacked;
+  return path.join(folder, "package");
 }
 
 const shell = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: "utf8" }).trim();

@@ -50,11 +50,11 @@ impl Conventions {
         let mut conventions = Self::default();
         if ids.iter().any(|(id, _)| !id.is_empty()) {
             conventions.routes = nested_by_id(ids);
-        } else if uses("next") {
+        } else if uses("next") && !root.join("index.html").exists() {
             conventions.routes = next(&stems("src/"));
         } else if uses("nuxt") {
             conventions = nuxt(&stems("app/"), files);
-        } else if own().any(|(_, file)| file.path.starts_with("app/root.")) {
+        } else if own().any(|(_, file)| matches!(&*file.path, "app/root.tsx" | "app/root.jsx")) {
             conventions.routes = react_router(&stems("app/"), files);
         }
         // Of a layout and its index, the page is the index.

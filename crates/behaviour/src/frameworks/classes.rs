@@ -1,7 +1,7 @@
 //! React's class components.
 
 use super::react::with_defaults;
-use super::{entries, native};
+use super::{argument, entries, native};
 use crate::machine::{FactKind, Machine, Member};
 use crate::syntax::{Code, Kind};
 use crate::term::*;
@@ -102,5 +102,41 @@ impl Machine<'_> {
             }
         }
         self.method(&this, &string("render"), vec![], place)
+    }
+
+    /// `setState`, which the stores of Zustand and Pinia have too, and `getDerivedStateFromProps`.
+    pub(super) fn state_native(&mut self, function: &Term, arguments: &[Term], place: Place) -> Option<Term> {
+        let first = argument(arguments, 0);
+        Some(match (&*function.text, &*function.args) {
+            ("derive", [derive, this]) => {
+                let (props, state) = (self.get(this, "props"), self.get(this, "state"));
+                let partial = self.apply(derive, vec![props, state.clone()], place);
+                self.merge(&state, &partial, place)
+            }
+            ("merge", [state, this @ ..]) => {
+                let mut partial = first;
+                if partial.op == Op::Closure {
+                    let previous = if this.is_empty() { state.clone() } else { self.pending_state(state) };
+                    let props = this.iter().map(|this| self.get(this, "props")).collect::<Vec<_>>();
+                    partial = self.apply(&partial, [vec![previous], props].concat(), place);
+                }
+                self.merge(state, &partial, place);
+                match arguments.get(1) {
+                    Some(then) if !this.is_empty() => self.emit(Op::Do, "once rendered, call", [then.clone()], place),
+                    Some(replaces) if replaces.is_true() => {
+                        self.emit(Op::Do, "drop the rest of", [state.clone()], place)
+                    }
+                    _ => {}
+                }
+                undefined()
+            }
+            _ => return None,
+        })
+    }
+
+    /// A class component's state with the writes that no render has shown yet.
+    fn pending_state(&mut self, state: &Term) -> Term {
+        let known = entries(&self.contents(state)).into_iter().map(|(key, fact)| property(&key, self.latest(&fact)));
+        object([spread(get(&name("this"), "state"))].into_iter().chain(known))
     }
 }

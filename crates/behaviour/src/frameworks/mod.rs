@@ -5,6 +5,7 @@ mod compose;
 mod objects;
 mod react;
 mod redux;
+mod route_table;
 mod routers;
 mod server;
 mod signals;
@@ -131,6 +132,7 @@ impl Machine<'_> {
             (Op::Native, _) => self
                 .react_native(function, arguments, place)
                 .or_else(|| self.signal_native(function, arguments, place))
+                .or_else(|| self.state_native(function, arguments, place))
                 .or_else(|| self.zustand_native(function, arguments, place))
                 .or_else(|| self.redux_native(function, arguments, place))
                 .or_else(|| self.vue_native(function, arguments, place)),

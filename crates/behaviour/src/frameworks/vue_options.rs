@@ -115,6 +115,8 @@ impl Machine<'_> {
                     _ = self.add_effect(hook, value.clone(), LIFECYCLE, Vec::new(), value.place)
                 }
                 "data" | "setup" => {}
+                // Nothing calls a hook whose name is misspelt, as `beforeUnmounted` is.
+                _ if HOOKS.iter().any(|hook| key.starts_with(hook)) => {}
                 // Such as `provide`, or a router's `beforeRouteLeave`.
                 _ if value.op == Op::Closure => self.expose(&key, value, place.file, true),
                 _ => {}

@@ -5,6 +5,7 @@ mod calls;
 mod effects;
 mod expressions;
 mod facts;
+mod lambdas;
 mod loops;
 mod members;
 mod modules;

@@ -5,7 +5,7 @@ use std::path::Path;
 use greenroom_disk::{Disk, Hash};
 use greenroom_protocol::Aspect;
 
-use crate::files::Files;
+use crate::files::{File, Files};
 use crate::machine::Machine;
 use crate::syntax::{Scanner, Symbol};
 use crate::term::*;
@@ -48,7 +48,12 @@ impl Start {
             .filter_map(|src| files.number(&root.join(src.trim_start_matches(['.', '/']))));
         let own = || files.live().filter(|(_, file)| file.is_own);
         let depth = |file: &u32| (files.get(*file).path.matches('/').count(), &files.get(*file).path);
-        let mounting = || own().filter(|(_, file)| file.mounts).map(|(number, _)| number).min_by_key(depth);
+        // A framework that goes by files mounts the app itself, unless it is only a router.
+        let is_entry = |file: &File| {
+            files.conventions.routes.is_empty() || file.source.requests.iter().any(|it| it.contains("router"))
+        };
+        let mounting =
+            || own().filter(|(_, file)| file.mounts && is_entry(file)).map(|(number, _)| number).min_by_key(depth);
         if let Some(file) = scripts.into_iter().find(|file| files.get(*file).mounts).or_else(mounting) {
             return Some(Self { file, view: None });
         }

@@ -3,6 +3,7 @@
 mod comparisons;
 mod definitions;
 mod logic;
+mod order;
 mod paths;
 mod print;
 mod steps;

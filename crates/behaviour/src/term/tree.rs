@@ -1,6 +1,6 @@
 //! Reads a term as a tree of elements under their guards, and writes it.
 
-use super::paths::least_order;
+use super::order::least_order;
 use super::print::Printer;
 use super::values::{concat, get, without};
 use super::{HAS_ELEMENT, Op, Term, string};
