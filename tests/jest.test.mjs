@@ -26,6 +26,8 @@ for (const name of ["language", "mocks", "compilers"]) {
     const expected = runJest(app);
     assert.ok(expected.numPassedTests > 5 && expected.numFailedTests > 0);
     assert.deepEqual(verdicts(app.test().report), verdicts(expected));
+    // Coverage hands some files to the project's own transform.
+    assert.deepEqual(verdicts(app.test(["--coverage"]).report), verdicts(expected));
   });
 }
 
