@@ -3,6 +3,7 @@
 mod build;
 mod controls;
 mod dates;
+mod elements;
 mod generated;
 mod images;
 mod shapes;

@@ -13,8 +13,8 @@ use style::values::computed::ContainerType;
 use style_traits::ToCss;
 
 use super::Style;
+use super::declarations::mark_unknown;
 use super::foreign::{GUARD, PREFIX, USES_UNITS};
-use super::rewrite::mark_unknown;
 
 /// Stands between the preludes of nested `@container` rules in a guard.
 pub const NESTING: &str = "|";

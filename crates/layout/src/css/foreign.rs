@@ -59,6 +59,8 @@ pub const CONDITIONAL: &str = "if";
 pub const GUARD: &str = "when";
 /// Set in each block that has container query units.
 pub const USES_UNITS: &str = "units";
+/// Set, and inherited, where a custom property has them. They are resolved there, and not where it is used.
+pub const UNITS_PASSED_ON: &str = "units-passed-on";
 /// Set, and inherited, where `pointer-events` has one of the values that only SVG tells from `auto`.
 pub const SVG_POINTER: &str = "svg-pointer";
 

@@ -129,7 +129,7 @@ impl Dom {
         }
     }
 
-    pub fn inherited_attribute(&self, id: NodeId, name: &str) -> Option<&str> {
+    fn inherited_attribute(&self, id: NodeId, name: &str) -> Option<&str> {
         self.ancestors(id).find_map(|id| self.element(id)?.attribute(name))
     }
 

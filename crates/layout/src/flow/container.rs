@@ -3,11 +3,12 @@
 use greenroom_protocol::Rect;
 use style::Atom;
 use taffy::{
-    AvailableSpace, Baselines, LayoutInput, LayoutOutput, Line, NodeId, RequestedAxis, RunMode, Size, SizingMode,
+    AvailableSpace, Baselines, Dimension, FlexWrap, LayoutInput, LayoutOutput, Line, NodeId, RequestedAxis, RunMode,
+    Size, SizingMode,
 };
 
 use super::items::{Style, is_row};
-use super::{Fit, Height, Inside, Space, resolve};
+use super::{Edges, Fit, Height, Inside, Space, resolve};
 use crate::boxes::{BoxId, Kind, Level, Tree};
 
 pub struct Container<'a> {
@@ -63,7 +64,10 @@ impl<'a> Container<'a> {
 
     /// A column of items is as tall as they are before they flex. Taffy would let a basis grow to its item's content.
     pub fn column_height(&mut self) -> Option<f32> {
-        let has_basis = |item: &(BoxId, Style)| resolve(item.1.flex_basis, None).is_some();
+        let has_basis = |(_, style): &(BoxId, Style)| {
+            resolve(style.flex_basis, None).is_some()
+                || style.flex_basis == Dimension::content() && !style.size.height.is_auto()
+        };
         if self.basis.is_none() || is_row(&self.style) || !self.items.iter().any(has_basis) {
             return None;
         }
@@ -85,11 +89,17 @@ impl<'a> Container<'a> {
             AvailableSpace::MinContent => 0.0,
             AvailableSpace::MaxContent => f32::INFINITY,
         };
-        // The height that Taffy offers a grid item is its row's, which must not feed back into its width.
-        let (tree, height) = (&mut *self.tree, input.known_dimensions.height.filter(|_| self.basis.is_some()));
-        let has_only_ratio =
-            tree[id].kind == Kind::Replaced && tree[id].natural.width.or(tree[id].natural.height).is_none();
-        let available = if has_only_ratio { available.min(basis.width.unwrap_or(available)) } else { available };
+        // The height that Taffy offers is a row's in a grid, and that of all the lines where items wrap. Neither may feed
+        // back into an item's width, and nor may one that is not definite.
+        let is_one_line = self.basis.is_some()
+            && self.inside.height.is_some()
+            && (self.style.flex_wrap == FlexWrap::NoWrap || !is_row(&self.style));
+        let (tree, height) = (&mut *self.tree, input.known_dimensions.height.filter(|_| is_one_line));
+        let available =
+            if tree[id].has_only_ratio() { available.min(basis.width.unwrap_or(available)) } else { available };
+        if self.basis.is_none() && available == 0.0 && basis.width.is_none() && tree[id].is_compressible() {
+            return tree.clamp_width(id, 0.0, available, basis);
+        }
         let own = tree[id].sizing.size.width;
         let is_content = input.sizing_mode == SizingMode::ContentSize;
         let preferred = if is_content { None } else { tree.width_for(id, own, available, basis) };
@@ -140,9 +150,17 @@ impl taffy::LayoutPartialTree for Container<'_> {
     }
 
     fn set_unrounded_layout(&mut self, node: NodeId, layout: &taffy::Layout) {
+        let is_rtl = self.tree[self.id].style.is_rtl();
         let it = &mut self.tree[self.items[usize::from(node)].0];
-        let (x, y) = (self.inside.left + layout.location.x, self.inside.top + layout.location.y);
-        (it.rect, it.margin) = (Rect { x, y, width: layout.size.width, height: layout.size.height }, layout.margin);
+        // Taffy lets an `auto` margin go below zero, where an item that is too large should overflow at its end.
+        let lack = |is_auto: bool, margin: f32| if is_auto { margin.min(0.0) } else { 0.0 };
+        let (own, given) = (it.sizing.margin, layout.margin);
+        let (left, right) = (lack(own.left.is_auto(), given.left), lack(own.right.is_auto(), given.right));
+        let (top, bottom) = (lack(own.top.is_auto(), given.top), lack(own.bottom.is_auto(), given.bottom));
+        let x = self.inside.left + layout.location.x + if is_rtl { right } else { -left };
+        let y = self.inside.top + layout.location.y - top;
+        it.rect = Rect { x, y, width: layout.size.width, height: layout.size.height };
+        it.margin = given + Edges { left, right, top, bottom }.map(|side| -side);
     }
 
     fn compute_child_layout(&mut self, node: NodeId, input: LayoutInput) -> LayoutOutput {

@@ -23,7 +23,7 @@ struct Placed {
     bottom: f32,
 }
 
-pub fn floats_left(style: &Style) -> bool {
+fn floats_left(style: &Style) -> bool {
     match style.clone_float() {
         Float::InlineStart => !style.is_rtl(),
         Float::InlineEnd => style.is_rtl(),

@@ -112,8 +112,10 @@ impl Tree {
             style.margin =
                 sizing.margin.map(|side| resolve(side, basis.width).map_or(side, LengthPercentageAuto::length));
             let is_row = is_row(container);
-            if is_row && is_percentage(style.flex_basis) {
-                style.flex_basis = resolve(style.flex_basis, basis.width).map_or(style.flex_basis, Dimension::length);
+            if is_percentage(style.flex_basis) {
+                // A share of what is not known means the content, where Taffy would take the item's size.
+                let whole = if is_row { basis.width } else { basis.height };
+                style.flex_basis = resolve(style.flex_basis, whole).map_or(Dimension::content(), Dimension::length);
             }
             if is_row
                 && self[id].role == Role::Control
@@ -123,8 +125,7 @@ impl Tree {
                 style.min_size.width = LengthPercentageAuto::length(0.0);
             }
         }
-        let is_compressible = is_percentage(sizing.size.width) || is_percentage(sizing.max.width);
-        if !is_flex && kind == Kind::Replaced && is_compressible && sizing.min.width.is_auto() {
+        if !is_flex && self[id].is_compressible() && sizing.min.width.is_auto() {
             style.min_size.width = LengthPercentageAuto::length(0.0);
         }
         // Taffy would shrink an item with a limit of 0 into its own padding.

@@ -95,6 +95,13 @@ impl LayoutBox {
         Some((ratio, if is_of_border_box { Size::ZERO } else { sizing.edges(basis).sum_axes() }))
     }
 
+    /// A picture with proportions and no size, as an SVG often is, takes the room that there is.
+    fn has_only_ratio(&self) -> bool {
+        self.kind == Kind::Replaced
+            && self.ratio(None).is_some()
+            && self.natural.width.or(self.natural.height).is_none()
+    }
+
     fn height_by_ratio(&self, width: f32, basis: Option<f32>) -> Option<f32> {
         self.ratio(basis).map(|(ratio, edges)| snap((width - edges.width) / ratio) + edges.height)
     }

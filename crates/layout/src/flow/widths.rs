@@ -4,7 +4,7 @@ use style::values::computed::{Contain, ContainerType};
 use taffy::{Dimension, FlexWrap, Size};
 
 use super::{Height, Inside, Space, Widths, is_percentage, resolve};
-use crate::boxes::{BoxId, Kind, Level, Role, Tree};
+use crate::boxes::{BoxId, Kind, LayoutBox, Level, Role, Tree};
 use crate::css::Extent;
 use crate::doubt::{Guess, huge};
 
@@ -13,6 +13,15 @@ use crate::doubt::{Guess, huge};
 pub enum Fit {
     Fill,
     Content,
+}
+
+impl LayoutBox {
+    /// Whether it is an image or a control that a percentage lets its parent squeeze to nothing.
+    pub(super) fn is_compressible(&self) -> bool {
+        let (is_control, sizing) = (self.role == Role::Control, &self.sizing);
+        (is_control || self.kind == Kind::Replaced)
+            && (is_percentage(sizing.size.width) || is_percentage(sizing.max.width) && !is_control)
+    }
 }
 
 impl Tree {
@@ -71,10 +80,7 @@ impl Tree {
     pub fn contribution(&mut self, id: BoxId, parent_height: Option<f32>) -> Widths {
         let (sizing, basis) = (self[id].sizing, Size { width: None, height: parent_height });
         let [mut min, max] = [0.0, f32::INFINITY].map(|available| self.width_in(id, available, basis, Fit::Content));
-        let it = &self[id];
-        let shrinks = it.kind == Kind::Replaced || it.role == Role::Control;
-        if shrinks && (is_percentage(sizing.size.width) || is_percentage(sizing.max.width) && it.role != Role::Control)
-        {
+        if self[id].is_compressible() {
             let edges = sizing.edges(None).horizontal_axis_sum();
             min = sizing.outer(sizing.min.width, None, edges).unwrap_or(edges);
         }
@@ -91,7 +97,11 @@ impl Tree {
         } else if length.is_stretch() {
             return basis.width.map(|_| available);
         }
-        let content = self.content_widths(id, sizing.heights(basis).definite(), basis.width);
+        let height = sizing.heights(basis).definite();
+        if self[id].has_only_ratio() && height.is_none() && basis.width.is_some() {
+            return Some(available);
+        }
+        let content = self.content_widths(id, height, basis.width);
         Some(match length {
             _ if length == Dimension::min_content() => content.min,
             _ if length == Dimension::max_content() => content.max,
@@ -125,8 +135,7 @@ impl Tree {
         let (heights, has_ratio) = (it.sizing.heights(basis), it.ratio(None).is_some());
         let fills = match it.kind {
             _ if has_ratio && heights.preferred.is_some() => false,
-            // A picture with proportions and no size, as an SVG often is, takes the room that there is.
-            Kind::Replaced => has_ratio && it.natural.width.or(it.natural.height).is_none() && basis.width.is_some(),
+            Kind::Replaced => it.has_only_ratio() && basis.width.is_some(),
             Kind::Table => false,
             _ => fit == Fit::Fill && !matches!(it.role, Role::Button | Role::Control),
         };

@@ -125,7 +125,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Topmost first.
-    pub(super) fn boxes_at(self, point: Point) -> impl Iterator<Item = BoxId> + 'a {
+    fn boxes_at(self, point: Point) -> impl Iterator<Item = BoxId> + 'a {
         let on_screen = if self.page.port(None).contains(point) { self.page.paint_order() } else { &[] };
         on_screen.iter().rev().copied().filter(move |&id| self.is_hit(id, point))
     }

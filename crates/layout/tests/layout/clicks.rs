@@ -138,3 +138,10 @@ fn scrolling_keeps_margins_and_padding_and_rests_at_a_snap_position() {
     page.document.apply(Change::Scroll(page.id("list"), 50.0, 0.0));
     assert_eq!(page.rect("second").map(|it| it[0]), Ok(10.0));
 }
+
+#[test]
+fn an_item_with_auto_margins_overflows_at_its_end() {
+    let css = "#outer { display: flex; flex-direction: column } #button { width: 1300px; margin: auto }";
+    let mut page = Page::new(css, BUTTON);
+    assert_eq!(page.overflow(), Ok(vec![(page.id("button"), 20.0)]));
+}

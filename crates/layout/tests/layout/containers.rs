@@ -55,4 +55,6 @@ fn units_are_those_of_the_nearest_container_or_else_of_the_viewport() {
     assert_eq!(page.rect("p").unwrap()[2..], [31.0, 12.0]);
     let mut page = Page::new(CONTAINERS, r#"<div id="inner"><p id="p" style="width: 50cqw"/></div>"#);
     assert_eq!(page.rect("p").unwrap()[2], 150.0);
+    let passed_on = format!("{CONTAINERS} #outer {{ --gap: 2cqi }} p {{ margin: var(--gap) }}");
+    assert_eq!(Page::new(&passed_on, NESTED).rect("p"), Err("outer: container-type".into()));
 }

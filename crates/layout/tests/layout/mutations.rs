@@ -19,13 +19,14 @@ const ATTRIBUTES: [(&str, &[&str]); 7] = [
     ("type", &["checkbox", "date"]),
     ("data-label", &["x", "longer"]),
 ];
-const SHEETS: [&str; 6] = [
+const SHEETS: [&str; 7] = [
     ".a { display: flex; gap: var(--gap, 2px) } .b { display: grid; grid-template-columns: 1fr 30% } .c > * { flex: 1 }",
     ":has(> .c) { padding: 3px } .a ~ * { margin: 4px } :nth-child(2n) { border: 1px solid } :empty { min-height: 5px }",
     ".d { position: absolute; top: 10% } .c { position: relative; overflow: auto; max-height: 30vh } .e { rotate: 5deg }",
     ":hover { font-size: 1.2em } :focus-within { width: 50% } :checked + *, :invalid { display: block; height: 2rem }",
     "@media (width < 600px) { html { font-size: 10px } .a { flex-direction: column } } [data-label]::before { content: attr(data-label) }",
     "@property --gap { syntax: '<length>'; inherits: false; initial-value: 11px } li { list-style: decimal inside }",
+    "div, .b { container-type: inline-size } @container (width < 300px) { * { padding: 2cqi } p, .a { display: none } }",
 ];
 
 struct Random(u64);
