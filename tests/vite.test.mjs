@@ -97,3 +97,16 @@ test("under `vite dev` a red test is in the overlay until it is mended", async (
   app.command(["stop"]);
   await until("nothing is left", () => processesOf(app).length === 0);
 });
+
+test("a `.only` that was left in stops a release, even from a result that is reused", (t) => {
+  const tests = 'test.only("one", () => {}); test("two", () => { throw new Error("red"); });';
+  const app = project(t, {
+    "own.test.ts": `import { test } from "greenroom"; ${tests}`,
+    "vitest.test.ts": `import { describe, test } from "vitest"; describe("nested", () => { ${tests} });`,
+    "skips.test.ts": 'import { test } from "vitest"; test("three", () => {}); test.skip("four", () => {});',
+  });
+  assert.equal(app.test().status, 0);
+  const { status, messages, ran } = app.test(["--release"]);
+  const named = messages.match(/\w+(?=\.test\.ts)/g);
+  assert.deepEqual([status, ran, named.sort()], [1, [], ["own", "vitest"]], messages);
+});

@@ -125,7 +125,7 @@ pub struct Test {
     /// Reuse no result
     #[arg(long)]
     all: bool,
-    /// Reuse no result that rests on the date or on chance, as in CI
+    /// Reuse no result that rests on the date or on chance, as in CI, and fail on a `.only`
     #[arg(long)]
     release: bool,
     /// Run again on each save

@@ -6,6 +6,7 @@ mod check;
 mod dev;
 mod merge;
 mod output;
+mod release;
 mod smoke;
 mod trials;
 mod vite;

@@ -15,8 +15,8 @@ use crate::arguments::Test;
 /// Returns whether the run was green, or nothing if a save turned out to have changed nothing.
 pub fn report(client: &mut Client, request: Request, test: &Test) -> Result<Option<bool>, Failure> {
     let (mut tally, mut reporters, mut outcome) = (Tally::default(), None, Ok(()));
-    client.request(&request, |response| {
-        let Response::Event(event) = response else { return };
+    let is_release = test.run().for_release;
+    let mut observe = |event: Event| {
         tally.observe(&event);
         if let Event::Inspectable(url) = &event {
             // Editors look for Node's own words.
@@ -30,6 +30,11 @@ pub fn report(client: &mut Client, request: Request, test: &Test) -> Result<Opti
             }
             Err(error) => outcome = Err(io::Error::other(error.to_string())),
         }
+    };
+    client.request(&request, |response| {
+        let Response::Event(event) = response else { return };
+        let objection = is_release.then(|| crate::release::objection(&event)).flatten();
+        [event].into_iter().chain(objection).for_each(&mut observe);
     })?;
     conclude(outcome).map(|()| reporters.map(|_| tally.is_green()))
 }

@@ -7,6 +7,9 @@ import type { Failure, Status, TestResult } from "../protocol";
 import type { Runner } from "./runner";
 import type { Unit } from "./unit";
 
+/** The release gate knows these words: see crates/greenroom/src/release.rs. */
+const PASSED_OVER = "another test has .only";
+
 function failuresOf(task: Task | undefined, unit: Unit): Failure[] {
   const failures = (task?.result?.errors ?? []).filter((error) => error.name !== STOP.name).map(failureOf);
   // The runner does not know where a test of Jest's is written, which is the place of a time-out.
@@ -38,7 +41,7 @@ function resultsOf(test: Test, runner: Runner, unit: Unit, isCutShort: boolean):
     status = node.failures.length > 0 || state === "run" ? "failed" : status;
   }
   if (notRunnable) status = "not-runnable";
-  node.idle = { status, note: notRunnable ?? note };
+  node.idle = { status, note: notRunnable ?? note ?? (runner.hasOnly && status === "skipped" ? PASSED_OVER : null) };
   const results = node.results(status, duration);
   // A test that is meant to fail is tried again each time that it does.
   results[0][1].flaky = status === "passed" && !test.fails && Boolean(test.result?.retryCount);

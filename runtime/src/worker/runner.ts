@@ -29,7 +29,7 @@ import { declareScripted } from "./scripted";
 import type { Unit } from "./unit";
 
 /** Vitest's runner reads its configuration as it goes, so what tests change takes effect. */
-function configOf(unit: Unit): VitestRunnerConfig {
+function configOf(unit: Unit, onChoosing: () => void): VitestRunnerConfig {
   const { settings, context } = unit;
   const tags = settings.tags as VitestRunnerConfig["tags"] | { lenient: VitestRunnerConfig["tags"] | null } | null;
   // The runner joins titles with a space, and Vitest 5 with an arrow.
@@ -40,7 +40,9 @@ function configOf(unit: Unit): VitestRunnerConfig {
     // Jest lets a `describe` be empty. An empty file is caught where results are gathered.
     passWithNoTests: settings.passWithNoTests || settings.dialect === "jest",
     testNamePattern: context.namePattern === null ? undefined : new RegExp(joined(context.namePattern)),
+    // The runner reads this last thing before it turns `.only` into skips.
     get allowOnly() {
+      onChoosing();
       return unit.allowsOnly;
     },
     get sequence() {
@@ -62,6 +64,8 @@ export class Runner implements VitestRunner {
   file?: File;
   /** The tests that were to run, before any hook could fail. */
   planned = new Set<Test>();
+  /** Whether a `.only` keeps the other tests from running. */
+  hasOnly = false;
   cleanUp?: () => unknown;
   private readonly ownExpects = new WeakMap<Test, typeof expect>();
 
@@ -70,7 +74,10 @@ export class Runner implements VitestRunner {
     private readonly skipped: Set<number>,
     private readonly snapshots: SnapshotState,
   ) {
-    this.config = configOf(unit);
+    this.config = configOf(
+      unit,
+      () => (this.hasOnly ||= getTasks(this.file ?? []).some(({ mode }) => mode === "only")),
+    );
   }
 
   /** The build makes the runner ask this, since a test or hook may state a time-out of its own. */
@@ -113,6 +120,7 @@ export class Runner implements VitestRunner {
     const declaration = declarations[own.indexOf(this.chosen ?? 0)];
     for (const [index, { title }] of declarations.entries()) this.unit.scopes.nameOf(`${own[index]}_0`, [title]);
     const isPassedOver = declaration?.mode === "run" && declarations.some(({ mode }) => mode === "only");
+    this.hasOnly = isPassedOver;
     if (declaration) register(isPassedOver ? { ...declaration, mode: "skip" } : declaration);
   }
 
