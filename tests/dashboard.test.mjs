@@ -1,5 +1,6 @@
 // The dashboard, in a real Chromium.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { test } from "node:test";
 import { openBrowser } from "./support/browser.mjs";
 import { dev, SHOP } from "./support/dev.mjs";
@@ -122,4 +123,28 @@ test("a UI test shows each step with its page, which stays inert", async (t) => 
   assert.equal(await shown.locator("output").evaluate((output) => getComputedStyle(output).color), "rgb(1, 2, 3)");
   await inspector.getByRole("row", { name: "select $1::int$1 = 7 SELECT 1" }).waitFor();
   assert.deepEqual([responses.filter((url) => url.includes("spy")), await page.title()], [[], "✓ app · greenroom"]);
+});
+
+test("the inspector lists a test's requests, and links its files to the book while that is served", async (t) => {
+  const { app, page, row, inspector } = await open(t, {
+    "greenroom.config.js": 'export default { server: "./server.js" };',
+    "server.js": 'export default ({ url }) => new Response("", { status: url.endsWith("/stock") ? 200 : 404 });',
+    "Shop.jsx": `const load = () => fetch("/stock").then(() => fetch("/orders/7", { method: "DELETE" }));
+      export const Shop = () => <button onClick={load}>Load</button>;`,
+    "Shop.test.js": `import { app, test } from "greenroom"; import { Shop } from "./Shop";
+      test("loads", async () => void (await (await app(Shop)).click({ name: "Load" })));`,
+  });
+  await row("loads", "passed").click();
+  await inspector.getByRole("row", { name: "GET /stock 200" }).waitFor();
+  await inspector.locator("tr.bad", { hasText: "DELETE /orders/7" }).getByText("404").waitFor();
+  await inspector.getByText("these link to its chapters").waitFor();
+
+  const book = app.start(["book", "--port", "0"]);
+  t.after(() => book.kill());
+  await once(book.stdout, "data");
+  await page.reload();
+  await row("loads", "passed").click();
+  const link = inspector.getByRole("row", { name: /^Shop\.jsx/ }).getByRole("link", { name: "book" });
+  await page.goto(await link.getAttribute("href"));
+  await page.getByRole("heading", { name: "Shop" }).first().waitFor();
 });

@@ -193,3 +193,17 @@ test("greenroom/server keeps requests apart in production", async () => {
   assert.deepEqual(await Promise.all([withSession("a", later), withSession("b", later), later()]), ["a", "b", null]);
   assert.throws(() => session.login("c"), /outside a request or a test/);
 });
+
+test("a WebSocket fails to connect, and a test that fails for it is told why", (t) => {
+  const app = site(t, {
+    "Live.jsx": `import { useEffect, useState } from "react";
+      export function Live() {
+        const [status, setStatus] = useState("waiting");
+        useEffect(() => void (new WebSocket("ws://localhost:3000/live").onclose = () => setStatus("closed")), []);
+        return <p>{status}</p>;
+      }`,
+    "live.test.js": `${API} import { Live } from "./Live";
+      test("connects", async () => equal((await app(Live)).state.status, "open"));`,
+  });
+  failsWith(app, { connects: [/closed/, /could not open the WebSocket ws:.*live: sessions have none/] }, 0);
+});

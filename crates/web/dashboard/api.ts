@@ -95,6 +95,9 @@ async function request(path: string, body?: object, signal?: AbortSignal): Promi
 export const ask = async <Answer>(path: string, body?: object, signal?: AbortSignal): Promise<Answer> =>
   (await request(`tests/${path}`, body, signal)).json();
 
+/** The answer lists every test, which the board has told already. */
+export const runTests = async (ids?: string[]): Promise<void> => (await request("tests/run", { ids })).body?.cancel();
+
 /** Hears the whole board and then its changes, and starts again whenever the connection is lost. */
 export async function follow(hear: (news: News) => void, onLost: (reason: unknown) => void): Promise<never> {
   for (;;) {

@@ -1,5 +1,5 @@
 // Joins the stream of news to the tree, the counts and the inspector, and takes the keys.
-import { ask, follow, type Light, type News, Refusal } from "./api.ts";
+import { follow, type Light, type News, Refusal, runTests } from "./api.ts";
 import { byId, fill, make, plural, words } from "./dom.ts";
 import { offerEditors, project } from "./editor.ts";
 import { everyNode, Forest, type TreeNode, WORST_FIRST } from "./forest.ts";
@@ -24,7 +24,7 @@ function notify(text: string): void {
 
 function run(node?: TreeNode): void {
   const ids = node && everyNode(node).flatMap(({ entry }) => entry?.id ?? []);
-  ask("run", { ids }).catch((error: Error) => notify(error.message));
+  runTests(ids).catch((error: Error) => notify(error.message));
 }
 
 const filters = [undefined, ...WORST_FIRST.filter((status) => status !== "running")].map((status) => {

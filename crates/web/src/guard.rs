@@ -38,7 +38,8 @@ impl Guard {
     }
 
     pub fn check_token(&self, request: &Request) -> Result<(), Refusal> {
-        let given = headers(request, "Authorization").next().and_then(|value| value.strip_prefix("Bearer "));
+        let given = headers(request, "Authorization").next().and_then(|value| value.split_once(' '));
+        let given = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("Bearer")).map(|(_, token)| token);
         // Every byte is compared, so the time taken tells nothing of which were right.
         let difference = |given: &str| given.bytes().zip(self.token.bytes()).fold(0, |all, (a, b)| all | (a ^ b));
         match given.is_some_and(|given| given.len() == self.token.len() && difference(given) == 0) {

@@ -52,10 +52,19 @@ function check(query: api.Description): void {
   throw errorOf({ name: "TypeError", message, hint: `give a CSS selector, or an object with ${KEYS.join(", ")}` });
 }
 
+function select(document: Document, selector: string): HTMLElement[] {
+  try {
+    return [...document.querySelectorAll<HTMLElement>(selector)];
+  } catch {
+    const hint = `to find words on the page, write { text: ${JSON.stringify(selector)} }`;
+    throw errorOf({ name: "QueryError", message: `${JSON.stringify(selector)} is not a CSS selector`, hint });
+  }
+}
+
 /** All that match, hidden or not, in document order. */
 function candidates(page: Page, query: api.Query): HTMLElement[] {
   const { document } = page.window;
-  if (typeof query === "string") return [...document.querySelectorAll<HTMLElement>(query)];
+  if (typeof query === "string") return select(document, query);
   check(query);
   const { role, name, label, text, id, within, handler, state } = query;
   const roots = within === undefined ? [document.body] : findAll(page, within);

@@ -10,7 +10,7 @@ import type { Page } from "../sessions/page";
 import { findAll } from "../sessions/query";
 import type { Query, Step } from "./format";
 
-export type StepOf<Name extends Step["do"]> = Extract<Step, { do: Name }>;
+type StepOf<Name extends Step["do"]> = Extract<Step, { do: Name }>;
 
 const LISTED = 12;
 
