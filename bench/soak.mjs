@@ -7,7 +7,7 @@ import readline from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { mersenne } from "pure-rand/generator/mersenne";
-import { family, held, processes } from "./lib/memory.mjs";
+import { family, held, processes, serverOf } from "./lib/memory.mjs";
 import { readOptions } from "./lib/options.mjs";
 import { kill, start, TimedOut } from "./lib/process.mjs";
 import { withProject } from "./lib/projects.mjs";
@@ -63,7 +63,7 @@ async function soak(cwd) {
     return JSON.parse(line.value);
   }
   await nextReport();
-  const server = processes().find(({ words }) => words[1] === "serve" && words[2] === cwd).pid;
+  const server = serverOf(cwd);
 
   const [rows, started] = [[], new Set([server])];
   let [wrong, kills, waits] = [0, 0, []];

@@ -40,6 +40,8 @@ export function processes() {
   });
 }
 
+export const serverOf = (cwd) => processes().find(({ words }) => words[1] === "serve" && words[2] === cwd).pid;
+
 /** A process, and then all its descendants. */
 export function family(root, all = processes()) {
   return [root, ...all.filter(({ parent }) => parent === root).flatMap(({ pid }) => family(pid, all))];
