@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 
 use crate::engine::Engine;
 use crate::plan::{Entry, Stage};
+use crate::tally::Tally;
 
 /// The coverage of one command.
 pub struct Measuring {
@@ -81,15 +82,14 @@ impl Measuring {
         engine: &Engine,
         run: &Run,
         files: impl Iterator<Item = (&'e Entry, Option<&'e [UnitId]>)>,
-        has_failed: bool,
-        has_stale: bool,
+        tally: Tally,
     ) -> Vec<Event> {
         let mut settings = self.plan.settings.clone();
         settings.root.clone_from(&engine.root);
-        if has_failed && !settings.report_on_failure {
+        if tally.has_failed && !settings.report_on_failure {
             return greenroom_coverage::conclude(Coverage::withheld(settings));
         }
-        let (mut reused, mut notes, mut is_partial) = (Vec::<&Record>::new(), self.plan.notes.clone(), has_stale);
+        let (mut reused, mut notes, mut is_partial) = (Vec::<&Record>::new(), self.plan.notes.clone(), tally.has_stale);
         for (entry, skipped) in files {
             for standing in entry.standings.iter().filter(|it| skipped.is_none_or(|units| units.contains(&it.unit))) {
                 reused.extend(standing.record.as_deref().filter(|_| !standing.is_changed()));

@@ -19,7 +19,6 @@ mod order;
 mod os;
 mod plan;
 mod process;
-mod records;
 mod run;
 mod schedule;
 mod server;
@@ -28,7 +27,8 @@ mod shard;
 mod site;
 mod stylist;
 mod suites;
-pub mod types;
+pub mod tally;
+mod types;
 
 pub use install::Install;
 pub use server::{Canceller, Client, Server, socket_path};

@@ -4,36 +4,21 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use greenroom_disk::{Hash, hash_of};
+use greenroom_disk::hash_of;
 use greenroom_impact::Standing;
 use greenroom_modules::Pattern;
-use greenroom_protocol::{Caller, Ending, Event, Failure, FileResult, Fixtures, Reuse, Run, RunEnd, RunStart};
+use greenroom_protocol::{Caller, Ending, Event, Failure, Fixtures, Reuse, Run, RunEnd, RunStart};
 
 use crate::engine::{Engine, now_ms};
 use crate::schedule::Tracker;
+use crate::tally::Tally;
 
 /// Whoever asked for a run.
 pub struct Audience<'a> {
     pub emit: &'a mut dyn FnMut(&[Event]),
     pub cancelled: &'a AtomicBool,
     /// What this client's last complete run showed.
-    pub seen: &'a mut Option<Shown>,
-}
-
-/// Stands for the files as a run found them, and for the verdicts that it gave.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Shown {
-    revision: u64,
-    verdicts: Hash,
-}
-
-impl Shown {
-    /// Files may come in any order.
-    fn with(self, file: &FileResult) -> Self {
-        let statuses: Vec<_> = file.tests.iter().map(|test| test.status as u8).collect();
-        let verdicts = self.verdicts.wrapping_add(hash_of((&file.path, statuses, file.failures.len())));
-        Self { verdicts, ..self }
-    }
+    pub seen: &'a mut Option<Tally>,
 }
 
 impl Engine {
@@ -67,11 +52,9 @@ impl Engine {
         let (mut tasks, known) = self.choose(entries, run, pattern.as_ref());
 
         // Editors write swap files and builds write logs. A watcher hears of them, but they are no news.
-        let mut shown = Shown { revision: self.launcher.modules.disk().revision(), verdicts: 0 };
+        let mut tally = Tally::new(self.launcher.modules.disk().revision());
         let entries = tasks.iter().map(|task| &task.entry).chain(&known);
-        let is_as_seen = |seen: Shown| {
-            seen.revision == shown.revision && seen == entries.fold(shown, |all, it| all.with(&it.known()))
-        };
+        let is_as_seen = |seen| seen == entries.fold(tally, |sum, entry| sum.with(&entry.known()));
         let has_changes = tasks.iter().any(|task| task.entry.standings.iter().any(Standing::is_changed));
         if run.on_save && (!has_changes || self.auto_run.limit.is_some()) && audience.seen.is_some_and(is_as_seen) {
             return Ok(());
@@ -98,15 +81,10 @@ impl Engine {
         let is_void = events.iter().any(|event| matches!(event, Event::RunFailed(_)));
         events.extend(known.iter().map(|entry| Event::FileFinished(Arc::new(entry.known()))));
         let tracker = Tracker::new(run.bail.or(sites.first().and_then(|site| site.project.bail)));
-        // A name may match only in another shard, so `merge` looks at that.
-        let (mut has_run_a_test, mut has_failed, mut has_stale) = (run.shard.is_some(), false, false);
         let mut emit = |events: &[Event]| {
             for event in events {
                 if let Event::FileFinished(file) = event {
-                    has_run_a_test |= file.has_verdicts();
-                    has_failed |= file.failed();
-                    has_stale |= file.stale.is_some();
-                    shown = shown.with(file);
+                    tally = tally.with(file);
                 }
             }
             (audience.emit)(events);
@@ -114,9 +92,9 @@ impl Engine {
         let ending = self.schedule(&mut tasks, caller, run, &tracker, events, &mut emit, audience.cancelled);
 
         let mut events = Vec::new();
-        if let Some(pattern) =
-            run.name_pattern.as_ref().filter(|_| files > 0 && !has_run_a_test && ending == Ending::Complete)
-        {
+        // A name may match only in another shard, so `merge` looks at that.
+        let has_no_match = files > 0 && !tally.has_verdicts && run.shard.is_none() && ending == Ending::Complete;
+        if let Some(pattern) = run.name_pattern.as_ref().filter(|_| has_no_match) {
             events.push(Event::RunFailed(Failure::no_test_named(pattern)));
         }
         if self.watchers == 0
@@ -131,15 +109,9 @@ impl Engine {
             measuring.filter(|_| run.coverage.is_reported && !is_void && ending == Ending::Complete)
         {
             let files = tasks.iter().map(|task| (&task.entry, Some(task.skip.as_slice())));
-            events.extend(measuring.conclude(
-                self,
-                run,
-                files.chain(known.iter().map(|it| (it, None))),
-                has_failed,
-                has_stale,
-            ));
+            events.extend(measuring.conclude(self, run, files.chain(known.iter().map(|it| (it, None))), tally));
         }
-        *audience.seen = (ending != Ending::Cancelled).then_some(shown);
+        *audience.seen = (ending != Ending::Cancelled).then_some(tally);
         events.push(Event::RunFinished(RunEnd { duration_ms: started.elapsed().as_secs_f64() * 1000.0, ending }));
         (audience.emit)(&events);
         Ok(())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use greenroom_disk::{ABSENT, Fact};
-use greenroom_modules::Witnessed;
+use greenroom_modules::{Witnessed, is_dependency};
 use greenroom_protocol::{Aspect, BuiltSheet, ConfigKind, ConfigSource, Failure, Task};
 use rustc_hash::FxHashSet;
 
@@ -44,7 +44,7 @@ pub fn take_facts(helper: &mut Helper) -> Vec<Fact> {
     let is_tool = |fact: &Fact| {
         let is_code =
             fact.path.extension().is_some_and(|it| ["js", "mjs", "cjs", "json"].map(Some).contains(&it.to_str()));
-        fact.path.to_string_lossy().contains("/node_modules/") && (is_code || fact.aspect != Aspect::Content)
+        is_dependency(&fact.path.to_string_lossy()) && (is_code || fact.aspect != Aspect::Content)
     };
     let facts = helper.facts().into_iter().filter(|fact| !is_tool(fact)).collect();
     helper.forget_facts();

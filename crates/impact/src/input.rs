@@ -160,7 +160,7 @@ impl Witnessed {
     /// Whether the project's own code asked for a module that is not there.
     pub fn is_dead_end(&self) -> bool {
         let Input::Lookup(Lookup::Resolve { from, .. }) = &self.input else { return false };
-        !from.1.contains("/node_modules/") && self.hash == lookup_hash(&Ok(Vec::new()))
+        !greenroom_modules::is_dependency(&from.1) && self.hash == lookup_hash(&Ok(Vec::new()))
     }
 }
 

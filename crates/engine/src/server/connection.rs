@@ -18,8 +18,9 @@ use super::followers::Followers;
 use crate::channel::{Channel, send};
 use crate::engine::Engine;
 use crate::install::{Install, Node};
-use crate::run::{Audience, Shown};
+use crate::run::Audience;
 use crate::schedule::STACK_SIZE;
+use crate::tally::Tally;
 
 /// Follows the greeting of a client that only listens, for which a server of another build does not make way.
 pub const LISTENER: &[u8] = b"listener";
@@ -95,7 +96,7 @@ struct Connection<'c> {
     shared: &'c Shared,
     out: BufWriter<UnixStream>,
     is_watching: bool,
-    seen: Option<Shown>,
+    seen: Option<Tally>,
 }
 
 impl Connection<'_> {

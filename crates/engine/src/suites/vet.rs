@@ -53,7 +53,7 @@ impl Attempt<'_> {
             let declarations = lookup_hash(&launcher.modules.look_up(&probed.declarations));
             let all = probed.facts.iter().map(input).chain([(Input::of_lookup(&probed.declarations), declarations)]);
             inputs.push(Arc::new(Inputs::new(all.collect(), launcher.cache.checkout())));
-            let is_own = |file: &str| file != PROBE && !file.contains("/node_modules/");
+            let is_own = |file: &str| file != PROBE && !greenroom_modules::is_dependency(file);
             let unresolved = probed.diagnostics.iter().find(|it| UNRESOLVED.contains(&it.code) && is_own(&it.file));
             let unresolved = unresolved.map(|it| {
                 format!(

@@ -18,6 +18,7 @@ pub mod outline;
 pub mod page;
 mod purity;
 mod rewrite;
+mod sketch;
 mod strip;
 mod survey;
 
@@ -137,7 +138,7 @@ fn wrap(input: &Input, mut lowered: Option<lower::Lowered>) -> Result<Product, F
         || input.id.ends_with(".cjs")
         || ["module", "exports"].iter().any(|it| tree.names_global(it));
     let format = if has_module_syntax || !is_script { Format::Module } else { Format::Script };
-    let mut sketch = input.probes.as_ref().map(|_| outline::sketch(&tree));
+    let mut sketch = input.probes.as_ref().map(|_| sketch::sketch(&tree));
     let counted = chart.zip(sketch.as_mut()).map(|(chart, sketch)| counters::count(&tree, chart, sketch));
     let (counters, edits) = counted.transpose()?.unzip();
     let rewritten = rewrite::rewrite(&tree, sketch.as_ref().map(|sketch| &sketch.functions), edits.unwrap_or_default());

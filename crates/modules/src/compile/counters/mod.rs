@@ -21,7 +21,8 @@ pub use self::chart::{Chart, chart};
 use self::sites::{Site, Slot, sites};
 use super::Tree;
 use super::edits::Edits;
-use super::outline::{Outline, Sketch};
+use super::outline::Outline;
+use super::sketch::Sketch;
 use crate::text::quote;
 
 /// The name of the array of counts. `runtime/src/worker/probes.ts` knows it, and each form that a counter takes.

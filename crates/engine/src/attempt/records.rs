@@ -8,7 +8,7 @@ use greenroom_impact::{Input, Record, Trace};
 use greenroom_protocol::{Output, Status, TestResult, UnitId, UnitReport};
 use rustc_hash::FxHashMap;
 
-use crate::attempt::Attempt;
+use super::Attempt;
 use crate::engine::now_ms;
 use crate::process::Process;
 
