@@ -429,7 +429,7 @@ url: string,
  * Absent if it was never answered.
  */
 status: number | null, };
-export type Rerun = "commits" | "inTurn";
+export type Rerun = "commits" | "inTurn" | "traced";
 export type Rows = { 
 /**
  * Each column's name and the id of its type.

@@ -39,6 +39,8 @@ pub enum Rerun {
     Commits,
     /// One test at a time, although they are marked as concurrent.
     InTurn,
+    /// A stack for each promise, to find the line behind a query that came late.
+    Traced,
 }
 
 /// The moment that `now()` gives.

@@ -4,6 +4,7 @@ import type { TestNode } from "../api/node";
 import { failureOf } from "../failure";
 import type { Unit } from "../worker/unit";
 import { isPool } from "../world/drivers";
+import { seen } from "../world/seen";
 import { Origins } from "./origins";
 
 export class Owners {
@@ -15,6 +16,11 @@ export class Owners {
   private modulesSeen = 0;
 
   constructor(private readonly unit: Unit) {}
+
+  /** Tracing costs a tenth of a test's time, so only a unit that has already sent a late query pays for it. */
+  private get isTraced(): boolean {
+    return this.unit.job.database?.reruns.includes("traced") ?? false;
+  }
 
   /** node-postgres imports `net` only as it connects. */
   get isFollowing(): boolean {
@@ -28,7 +34,7 @@ export class Owners {
   follow(): void {
     if (this.unit.database?.isClosed) return;
     this.isOn = true;
-    this.origins.hook.enable();
+    if (this.isTraced) this.origins.hook.enable();
   }
 
   /** With no node the work is nobody's, like that of a server which any test may call. */
@@ -50,13 +56,21 @@ export class Owners {
   report(node: TestNode, message: string, connectedAt: Error): void {
     if (this.reported.has(node)) return;
     this.reported.add(node);
-    const { stack } = this.origin(connectedAt);
-    const hint = "await the work that sends it; it was refused, so that no other test could see it";
-    this.unit.failures.push({ ...failureOf({ name: "DatabaseError", message, stack }), hint });
+    const [origin, { database }] = [this.origins.find(), this.unit];
+    // What the unit did outside the sandbox must not be done twice.
+    if (database && !origin && !this.isTraced && seen.effects.size === 0) database.rerun ??= "traced";
+    this.fail(message, origin ?? connectedAt);
   }
 
   close(): void {
+    if (this.isTraced && this.reported.size === 0)
+      this.fail("a query arrived after its test had ended, in one of two runs");
     this.origins.hook.disable();
     this.storage.disable();
+  }
+
+  private fail(message: string, origin?: Error): void {
+    const hint = "await the work that sends it; it was refused, so that no other test could see it";
+    this.unit.failures.push({ ...failureOf({ name: "DatabaseError", message, stack: origin?.stack }), hint });
   }
 }
