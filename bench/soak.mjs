@@ -60,7 +60,8 @@ async function soak(cwd) {
     const late = sleep(options.timeout * 1000, undefined, { ref: false });
     const line = await Promise.race([reports.next(), late]);
     if (!line?.value) throw new TimedOut("a save got no verdict");
-    return JSON.parse(line.value);
+    const report = JSON.parse(line.value);
+    return report.wasInterrupted ? nextReport() : report;
   }
   await nextReport();
   const server = serverOf(cwd);

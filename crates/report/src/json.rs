@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use greenroom_protocol::{CoverageMap, CoverageSettings, Failure, FileResult, Status, TestResult};
+use greenroom_protocol::{CoverageMap, CoverageSettings, Ending, Failure, FileResult, Status, TestResult};
 use serde::{Serialize, Serializer};
 
 use crate::failure::{stack, stacks};
@@ -26,6 +26,7 @@ struct Report<'a> {
     snapshot: Snapshots,
     start_time: u64,
     success: bool,
+    was_interrupted: bool,
     #[serde(serialize_with = "messages")]
     errors: &'a [Failure],
     test_results: Vec<File<'a>>,
@@ -92,6 +93,7 @@ pub(crate) fn write(run: &Run, out: &mut impl Write) -> io::Result<()> {
         snapshot: Snapshots { added: snapshots.written, updated: snapshots.updated, unchecked: snapshots.obsolete },
         start_time: run.started_at_ms,
         success: run.tally.is_green(),
+        was_interrupted: run.tally.ending == Some(Ending::Cancelled),
         errors: &run.failures,
         test_results: run.files.iter().map(|result| file(result, run.started_at_ms)).collect(),
         coverage_map: run.coverage.as_ref().and_then(|coverage| coverage.map.as_ref()),
