@@ -4,7 +4,7 @@ use std::io::{self, BufReader, IoSlice, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use crate::os;
+use greenroom_os as os;
 
 /// Far above any real frame. It keeps stray bytes on the channel from being taken for a huge one.
 const FRAME_LIMIT: usize = 1 << 30;

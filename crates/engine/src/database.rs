@@ -11,9 +11,9 @@ use greenroom_protocol::{DatabaseAccess, Failure, Fixtures, Rerun};
 use parking_lot::Mutex;
 
 use crate::attempt::Attempt;
-use crate::os;
 use crate::plan::Entry;
 use crate::process::{Launcher, Process};
+use greenroom_os as os;
 
 #[derive(Default)]
 pub struct Databases {
@@ -87,6 +87,5 @@ fn host(launcher: &Launcher, env: &BTreeMap<String, String>) -> Result<Host, Fai
         runtime: launcher.runtime.clone(),
         node: launcher.node.program.clone(),
         node_env,
-        spawn: os::spawn_until_death,
     })
 }

@@ -7,7 +7,7 @@ use std::process::Command;
 use greenroom_disk::{Checkout, Hash, hash_bytes, hash_of};
 use greenroom_protocol::{Caller, Failure};
 
-use crate::os;
+use greenroom_os as os;
 
 #[derive(Clone)]
 pub struct Install {

@@ -16,7 +16,6 @@ mod helper;
 mod host;
 mod install;
 mod order;
-mod os;
 mod plan;
 mod process;
 mod run;
@@ -27,7 +26,7 @@ mod shard;
 mod site;
 mod stylist;
 mod suites;
-pub mod tally;
+mod tally;
 mod types;
 
 pub use install::Install;

@@ -8,12 +8,12 @@ use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use greenroom_os::{Act, Peer, trace};
 use greenroom_protocol::{Aspect, Failure};
 use tempfile::NamedTempFile;
 
-use super::calls::{Act, Peer};
 use super::reads::{Reads, is_dependency};
-use super::{Database, Grounds, trace};
+use super::{Database, Grounds};
 use crate::postgres::address::Address;
 use crate::postgres::backend::Backend;
 

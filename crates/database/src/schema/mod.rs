@@ -1,25 +1,21 @@
 //! A project's database: its server, and the template that its migrations make there.
 
-mod calls;
 mod command;
 mod developer;
 mod files;
 mod reads;
 mod sources;
 mod template;
-mod trace;
 
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use greenroom_disk::{Cache, Disk, Fact, Shelf, hash_of};
 use greenroom_protocol::{Aspect, DatabaseSettings, Failure};
 use parking_lot::Mutex;
-use rustix::process::Signal;
 use serde::{Deserialize, Serialize};
 
 use self::command::Migration;
@@ -52,8 +48,6 @@ pub struct Host {
     pub runtime: PathBuf,
     pub node: PathBuf,
     pub node_env: BTreeMap<String, String>,
-    /// Starts a process in a group of its own, which gets the signal if this process dies.
-    pub spawn: fn(Command, Signal) -> io::Result<Child>,
 }
 
 pub struct Database {

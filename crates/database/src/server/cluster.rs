@@ -14,7 +14,6 @@ use rustix::process::{Pid, Signal, geteuid, kill_process};
 
 use crate::postgres::address::{Address, PORT};
 use crate::postgres::backend::Backend;
-use crate::schema::Host;
 
 const START_LIMIT: Duration = Duration::from_secs(60);
 const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
@@ -30,7 +29,6 @@ pub struct Cluster {
 
 struct Site<'s> {
     programs: &'s Path,
-    host: &'s Host,
     data: PathBuf,
     /// Postgres holds it too, so it is free only when all of the cluster is gone.
     lock: File,
@@ -39,7 +37,7 @@ struct Site<'s> {
 }
 
 impl Cluster {
-    pub fn start(programs: &Path, host: &Host, project: &Path) -> io::Result<Self> {
+    pub fn start(programs: &Path, project: &Path) -> io::Result<Self> {
         let (home, version) = (home()?, programs.join("postgres").metadata()?);
         let name = hash_of((project, programs, version.size(), version.mtime()));
         sweep(&home);
@@ -56,7 +54,7 @@ impl Cluster {
         };
         lock.set_len(0)?;
         lock.write_all(project.as_os_str().as_encoded_bytes())?;
-        let site = Site { programs, host, data, lock, account: geteuid().is_root().then(account).transpose()? };
+        let site = Site { programs, data, lock, account: geteuid().is_root().then(account).transpose()? };
         // Only a cluster that was shut down in good order can be trusted, since nothing is synced.
         let is_whole = site.data.with_extension("made").exists() && !site.data.join("postmaster.pid").exists();
         is_whole
@@ -85,7 +83,7 @@ impl Site<'_> {
             command.uid(user).gid(group);
         }
         // On this signal Postgres ends all its processes at once, and frees its shared memory.
-        (self.host.spawn)(command, Signal::QUIT)
+        greenroom_os::spawn_until_death(command, Signal::QUIT)
     }
 
     fn failure(&self, program: &str) -> io::Error {

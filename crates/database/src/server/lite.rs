@@ -31,7 +31,7 @@ impl Lite {
         // A version manager's shim needs these to find Node.
         command.current_dir(&host.root).env_clear().envs(&host.node_env).env("TZ", "UTC");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut lite = Self { address, child: (host.spawn)(command, Signal::KILL)? };
+        let mut lite = Self { address, child: greenroom_os::spawn_until_death(command, Signal::KILL)? };
         lite.await_word()?;
         Ok(lite)
     }

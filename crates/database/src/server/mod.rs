@@ -90,7 +90,7 @@ impl Server {
             Choice::Lite => return Ok(Self::Lite(host.clone(), greenroom_disk::hash_of(project))),
             Choice::Given(address) => Native::new(address.clone(), project, None)?,
             Choice::Private(programs) => {
-                let cluster = Cluster::start(programs, host, project)?;
+                let cluster = Cluster::start(programs, project)?;
                 Native::new(cluster.address.clone(), project, Some(cluster))?
             }
         };

@@ -24,7 +24,7 @@ use serde::Serialize;
 use crate::browser::Browser;
 use crate::channel::{Channel, send};
 use crate::install::Node;
-use crate::os;
+use greenroom_os as os;
 
 /// V8 would collect garbage far too often. The runtime's `boot/flags.ts` knows these by name.
 const NODE_FLAGS: [&str; 3] = ["--min-semi-space-size=16", "--max-semi-space-size=32", "--initial-old-space-size=256"];

@@ -17,7 +17,7 @@ use super::connection::{self, Shared};
 use super::socket_path;
 use crate::channel::{Channel, send};
 use crate::install::Install;
-use crate::os;
+use greenroom_os as os;
 
 /// How many servers may fail one request before it is answered in this process.
 const TRIES: usize = 3;

@@ -19,7 +19,7 @@ use parking_lot::Mutex;
 pub use self::client::{Canceller, Client};
 use self::connection::Shared;
 use crate::install::Install;
-use crate::os;
+use greenroom_os as os;
 
 const IDLE_LIMIT: Duration = Duration::from_secs(30 * 60);
 

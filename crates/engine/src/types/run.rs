@@ -20,7 +20,7 @@ use serde_json::Value;
 use super::config::Config;
 use super::output::Output;
 use super::{Diagnostic, PROBE, Tsc};
-use crate::os;
+use greenroom_os as os;
 
 const TYPES: Shelf = Shelf { name: "types", days: 30 };
 /// Several times what the largest projects take.

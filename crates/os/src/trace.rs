@@ -11,7 +11,7 @@ use std::sync::mpsc::channel;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group, set_parent_process_death_signal, setsid};
 
-use super::calls::{self, Act, Caller};
+use crate::calls::{self, Act, Caller};
 
 const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 2_000_000 };
 /// Since Linux 5.19, this keeps a signal from interrupting a call that is being heard.

@@ -1,4 +1,8 @@
-//! All that is particular to the operating system.
+//! All that is particular to Linux: tying processes to their parent, and hearing their system calls.
+//! Never knows what a process is for.
+
+mod calls;
+pub mod trace;
 
 use std::fs::{DirBuilder, File};
 use std::io;
@@ -14,6 +18,8 @@ use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal};
+
+pub use self::calls::{Act, Peer};
 
 /// The descriptor on which a Node process finds its channel.
 const CHANNEL: i32 = 3;
