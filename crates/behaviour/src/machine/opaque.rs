@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::modules::Origin;
 use super::{Machine, Member};
-use crate::syntax::{Code, Kind, Symbol};
+use crate::syntax::{COMPONENT, Code, Kind, Symbol};
 use crate::term::{Op, Place, Term};
 
 #[derive(Default)]
@@ -27,6 +27,12 @@ impl Fingerprint {
     fn finish(self, what: &str) -> Term {
         Term::new(Op::Opaque, &format!("{what} #{:08x}", self.hash >> 32), self.captured)
     }
+}
+
+fn could_be_component(declaration: &Code) -> bool {
+    let [name, value] = &*declaration.parts else { return false };
+    let is_wrapped = matches!(value.callee_name(), Some(COMPONENT | "defineComponent" | "memo" | "forwardRef"));
+    name.text.starts_with(char::is_uppercase) && (is_wrapped || matches!(value.kind, Kind::Function | Kind::Class))
 }
 
 /// The file that code stands in, and the frame that it sees if it is not at the top.
@@ -125,8 +131,14 @@ impl Machine<'_> {
         match origin {
             Origin::Declared(file, _, index) => {
                 let declaration = &self.files.get(file).source.body[index];
-                if print.followed.insert(Place { file, at: declaration.at }) {
-                    self.add_code(declaration, (file, None), None, print);
+                if !print.followed.insert(Place { file, at: declaration.at }) {
+                    return;
+                }
+                // A view has an entry of its own, where a change to it shows.
+                let may_be_view = self.files.get(file).is_own && could_be_component(declaration);
+                match may_be_view.then(|| self.value_at(origin)).filter(|it| it.op == Op::View) {
+                    Some(view) => print.add(view.text.as_bytes()),
+                    None => self.add_code(declaration, (file, None), None, print),
                 }
             }
             Origin::Value(module) if module.op == Op::Module => {
