@@ -107,8 +107,11 @@ impl Judge<'_> {
     }
 
     fn is_cleared(&self, timer: &Term) -> bool {
-        // One that a variable of the module or of the view holds may be stopped from anywhere.
-        let is_stored = || self.is_in(timer, &[Op::Write]) || self.all.any(is_variable);
+        // One that a variable or a field holds may be stopped from anywhere.
+        let is_field = || {
+            self.machine.facts.iter().any(|fact| fact.initial.any(|it| it.op == Op::Call && it.place == timer.place))
+        };
+        let is_stored = || self.is_in(timer, &[Op::Write]) || self.all.any(is_variable) || is_field();
         self.is_in(timer, &[Op::Call])
             || (self.calls("clearInterval clearTimeout cancelAnimationFrame", |_| true) && is_stored())
     }

@@ -21,9 +21,12 @@ pub fn impure(machine: &Machine, settled: &Settled, view: Place) -> Vec<Found> {
             Op::End => _ = waited.pop(),
             Op::Await | Op::Join => _ = waited.last_mut().map(|it| *it = true),
             _ if action.is_once() || waited.contains(&true) => {}
-            // State may be adjusted during render, under a test of state that the write then changes.
-            _ if writes().any(|write| guard.contains(write.args[0].root())) => {}
-            _ => found.extend(judge(machine, step, view).map(|hazard| Found { place: step.place, hazard })),
+            _ => {
+                // State may be adjusted during render, under a test of state that the write then changes.
+                let is_limited = || writes().any(|write| guard.contains(write.args[0].root()));
+                let hazard = judge(machine, step, view).filter(|_| !is_limited());
+                found.extend(hazard.map(|hazard| Found { place: step.place, hazard }));
+            }
         }
     }
     found

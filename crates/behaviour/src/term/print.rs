@@ -12,7 +12,7 @@ const LONGEST: usize = 160;
 const LONGEST_CONDITION: usize = 400;
 const KEPT: usize = 120;
 /// Nobody would read a value of more nodes than this, and writing it out takes longer than finding it did.
-const HEAVIEST: u32 = 50_000;
+const HEAVIEST: u32 = 10_000;
 
 // How tightly a text binds.
 const LOOSE: u8 = 0;

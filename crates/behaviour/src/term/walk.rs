@@ -72,6 +72,13 @@ impl Term {
         found
     }
 
+    /// The hash of each term within, for when many are to be looked for.
+    pub fn hashes(&self) -> FxHashSet<u64> {
+        let mut found = FxHashSet::default();
+        self.visit(&mut |term| found.insert(term.hash));
+        found
+    }
+
     pub fn contains(&self, other: &Term) -> bool {
         let (mut found, may_hold) = (false, |term: &Term| term.landmarks & other.landmarks == other.landmarks);
         if may_hold(self) {

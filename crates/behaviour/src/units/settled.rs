@@ -1,7 +1,7 @@
 //! All that a machine has gathered, settled: a tree, the steps that made it, and its handlers with their names.
 
 use greenroom_protocol::EntryKind;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Entry, Wiring};
 use crate::frameworks::Effect;
@@ -21,10 +21,11 @@ pub struct Settled {
 
 impl Settled {
     pub fn new(machine: &mut Machine, tree: &Term, steps: &[Step], keeps: fn(&Effect) -> bool) -> Self {
+        let in_tree = if steps.is_empty() { FxHashSet::default() } else { tree.hashes() };
         // A call that the tree holds needs no step, unless it changes something.
         let shown = |step: &&Step| {
             let call = step.action.args.first().filter(|_| step.action.is(Op::Do, "call"));
-            call.is_none_or(|call| MUTATORS.contains(&call.callee_name()) || !tree.contains(call))
+            call.is_none_or(|call| MUTATORS.contains(&call.callee_name()) || !in_tree.contains(&call.hash))
         };
         let steps = machine.settle_steps(&steps.iter().filter(shown).cloned().collect::<Vec<_>>(), false);
         let mut settled = Self { tree: machine.settle(tree), steps, effects: Vec::new(), others: Vec::new() };

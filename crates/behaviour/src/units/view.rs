@@ -68,19 +68,7 @@ impl Unit {
 
         let (handlers, names) = settled.entries(machine, owner, owner, place.file);
         let mut printer = Printer::new(owner, &names);
-        let shown = Term::new(
-            Op::Array,
-            "",
-            [&settled.tree].into_iter().chain(settled.effects.iter().map(|it| &it.function)).cloned(),
-        );
-        let is_shown = |step: &Step| {
-            let call = unlooped(&step.action).args.first().filter(|_| unlooped(&step.action).is(Op::Do, "call"));
-            call.is_some_and(|call| {
-                shown.contains(call)
-                    || settled.steps.iter().any(|it| it.action != step.action && it.action.contains(call))
-            })
-        };
-        let steps: Vec<_> = settled.steps.iter().filter(|step| !is_shown(step)).cloned().collect();
+        let steps = unshown(&settled);
         let mut lines = printer.entry(|printer| {
             let mut lines: Vec<_> =
                 guarded(&steps).args.iter().map(|step| format!("on render, {}", printer.print(step))).collect();
@@ -117,6 +105,25 @@ impl Unit {
         let holds = holds.into_iter().map(|(view, is_in_form)| (view.place, is_in_form)).collect();
         self.views.push(View { name: owner.to_owned(), place, holds, derivations: derivations.collect() });
     }
+}
+
+/// The steps of a render, but for plain calls that the tree, an effect or another step shows.
+fn unshown(settled: &Settled) -> Vec<Step> {
+    if settled.steps.is_empty() {
+        return Vec::new();
+    }
+    let call =
+        |step: &Step| Some(unlooped(&step.action)).filter(|it| it.is(Op::Do, "call")).map(|it| it.args[0].clone());
+    let inside = |step: &Step| match call(step) {
+        Some(call) => {
+            call.args.iter().chain(step.action.args.first().filter(|_| step.action.op == Op::Each)).cloned().collect()
+        }
+        None => vec![step.action.clone()],
+    };
+    let effects = settled.effects.iter().map(|effect| effect.function.clone());
+    let others = effects.chain([settled.tree.clone()]).chain(settled.steps.iter().flat_map(inside));
+    let shown = Term::new(Op::Array, "", others).hashes();
+    settled.steps.iter().filter(|step| call(step).is_none_or(|it| !shown.contains(&it.hash))).cloned().collect()
 }
 
 fn held_views(root: &Term) -> Vec<(Term, bool)> {
