@@ -37,6 +37,11 @@ test("nothing that a file does to its world reaches the next, and the worker is 
         interval: [() => world.ticked, () => setInterval(() => (world.ticked = true), 1)],
         server: [() => world.served, () => http.createServer().listen(0, "127.0.0.1")],
         channel: [() => world.heard, () => (new BroadcastChannel("news").onmessage = () => (world.heard = true))],
+        locked: [() => "locked" in world, () => {
+          Object.defineProperty(world, "locked", { value: 1 });
+          expect(() => Object.defineProperty(world, "locked", { value: 2 })).toThrow("Cannot redefine property: locked");
+        }],
+        registry: [() => Symbol.for("registry") in Reflect, () => Object.defineProperty(Reflect, Symbol.for("registry"), { value: 1, configurable: false })],
         json: [() => JSON.stringify(1) !== "1", () => (JSON.stringify = () => "soiled")],
         clock: [() => Date.now() < 1e12, () => vi.useFakeTimers({ now: 0 })],
       };

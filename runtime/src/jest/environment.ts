@@ -41,7 +41,8 @@ export function openJestJsdom(dom: Dom, added: string[] = []): () => void {
       state().hiddenGlobals.set(name, descriptor);
   }
   // Jest assigns these to the window, so a copy of it has them.
-  for (const name of ["addEventListener", "removeEventListener"]) define(globalThis, name, { enumerable: true });
+  for (const name of ["addEventListener", "removeEventListener"])
+    Object.defineProperty(globalThis, name, { enumerable: true });
   Object.defineProperty(globalThis, Symbol.toStringTag, { value: "Window" });
   const isWindow = (value: unknown): boolean =>
     Object.prototype.isPrototypeOf.call(
@@ -49,15 +50,18 @@ export function openJestJsdom(dom: Dom, added: string[] = []): () => void {
       (value === globalThis ? dom.window : value) as object,
     );
   Object.defineProperty(dom.window.Window, Symbol.hasInstance, { value: isWindow });
-  define(dom.window.EventTarget, "constructor", { value: OuterFunction, writable: true, configurable: true });
-  Object.assign(Object, { defineProperty });
+  Object.defineProperty(dom.window.EventTarget, "constructor", {
+    value: OuterFunction,
+    writable: true,
+    configurable: true,
+  });
   return close;
 }
 
 /** Makes a global `own` to Node's internal code, and `shown` to all other. */
 function keepForNode(name: string, own: unknown, shown: unknown): void {
   const get = (): unknown => (callSites(get, 1)[0]?.getFileName()?.startsWith("node:") ? own : shown);
-  define(globalThis, name, { get, set: (given) => keepForNode(name, own, given) });
+  Object.defineProperty(globalThis, name, { get, set: (given) => keepForNode(name, own, given) });
 }
 
 /** Under Jest a DOM class's `constructor` is Node's own `Function`, through which fake-indexeddb finds `setImmediate`. */
@@ -70,15 +74,4 @@ function OuterFunction(...source: string[]): unknown {
 export function revealNodeGlobals(): void {
   for (const [name, descriptor] of unit.jest?.hiddenGlobals ?? [])
     if (Reflect.get(globalThis, name) === undefined) Object.defineProperty(globalThis, name, descriptor);
-}
-
-const define = Object.defineProperty;
-
-/**
- * Setup files define the likes of `window.matchMedia` and leave out `configurable`. Such a global could not be
- * removed again, and each test file would cost a new worker.
- */
-function defineProperty(target: object, key: PropertyKey, descriptor: PropertyDescriptor): object {
-  const isLasting = target === globalThis && descriptor.configurable === undefined && !Object.hasOwn(target, key);
-  return define(target, key, isLasting ? { ...descriptor, configurable: true } : descriptor);
 }

@@ -23,6 +23,8 @@ interface Snapshot {
 const snapshots: Snapshot[] = [];
 const known = new WeakMap<object, Snapshot>();
 
+export const isWatched = (target: object): boolean => known.has(target);
+
 /** Remembers one object's own properties as they are now. */
 export function watch(target: object): void {
   const keys = ownKeys(target);
@@ -112,10 +114,10 @@ export function watchGlobals(): void {
 }
 
 function watchedOnFirstUse(get: () => unknown): () => unknown {
-  let isWatched = false;
+  let isUsed = false;
   return () => {
-    if (isWatched) return get.call(globalThis);
-    isWatched = true;
+    if (isUsed) return get.call(globalThis);
+    isUsed = true;
     const value = adopting(() => withDefaultFlags(() => get.call(globalThis)));
     watchValue(value);
     if (typeof value === "object" && value) watchValue(getPrototypeOf(value));

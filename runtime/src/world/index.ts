@@ -9,6 +9,7 @@ import { closeLeftovers, watchBuiltin } from "./effects";
 import { restoreEnv, watchEnv } from "./env";
 import { watchFiles } from "./files";
 import { adopting, restore, watchGlobals, watchValue, watchWithClasses } from "./guard";
+import { forgetLocks, softenLocks } from "./locks";
 import { captureOutput, forgetStreams } from "./output";
 import { watchPorts } from "./ports";
 import { clearSchedule, real, time } from "./schedule";
@@ -64,6 +65,7 @@ export function createWorld(hooks: Hooks): void {
     process.on(event, (error) => process.listenerCount(event) === 1 && hooks.onUnhandled(error, kind));
   }
   listeners = new Map(process.eventNames().map((event) => [event, process.rawListeners(event)]));
+  softenLocks();
   watchGlobals();
   for (const value of [process.argv, process.execArgv]) watchValue(value);
 }
@@ -115,6 +117,7 @@ export async function leaveWorld(): Promise<boolean> {
   // The lines below use what this puts back. Listeners go before it, since `process` counts them in a property.
   restoreProcess();
   const isRestored = restore();
+  forgetLocks();
   forgetTimers();
   forgetStreams();
   restoreEnv();
