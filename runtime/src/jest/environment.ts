@@ -61,7 +61,8 @@ export function openJestJsdom(dom: Dom, added: string[] = []): () => void {
 /** Makes a global `own` to Node's internal code, and `shown` to all other. */
 function keepForNode(name: string, own: unknown, shown: unknown): void {
   const get = (): unknown => (callSites(get, 1)[0]?.getFileName()?.startsWith("node:") ? own : shown);
-  Object.defineProperty(globalThis, name, { get, set: (given) => keepForNode(name, own, given) });
+  const set = (given: unknown): void => keepForNode(name, own, given);
+  Object.defineProperty(globalThis, name, { get, set });
 }
 
 /** Under Jest a DOM class's `constructor` is Node's own `Function`, through which fake-indexeddb finds `setImmediate`. */
