@@ -156,3 +156,15 @@ test("an edit reruns just the tests that ran it", (t) => {
   assert.equal(rerun("main.tsx", "() => second()", "() => first()").verdicts.a, "failed");
   assert.equal(rerun("index.html", 'id="root"', 'id="other"').verdicts.opens, "failed");
 });
+
+test("compiling the app does not run out a test's time-out", (t) => {
+  const app = site(t, {
+    "vite.config.js": `const transform = (_, id) => id.endsWith("main.js") ? new Promise((done) => setTimeout(done, 3500)) : undefined;
+      export default { plugins: [{ name: "slow", transform }] };`,
+    "index.html": '<!doctype html><script type="module" src="/main.js"></script>',
+    "main.js": 'document.body.innerHTML = "<h1>Open</h1>";',
+    "a.test.ts": `${API}
+      test("opens", { timeout: 3000 }, async () => equal(texts(await app("/"), { role: "heading" }), ["Open"]));`,
+  });
+  app.green(1);
+});

@@ -17,7 +17,7 @@ import { spareDrivers } from "../world/drivers";
 import { home } from "../world";
 import { ownFs, reading } from "../world/files";
 import { network, nodeClasses } from "../world/network";
-import { real, time } from "../world/schedule";
+import { offTheClock, real, time } from "../world/schedule";
 import { currentNode } from "./node";
 
 /** What the library is given of the worker, whose state it must share and so cannot bundle. */
@@ -38,6 +38,7 @@ const makeKit = () => ({
   main,
   network,
   nodeClasses,
+  offTheClock,
   ownFs,
   post,
   reading,
@@ -61,7 +62,7 @@ export function loadSessions(): typeof import("../libraries/sessions") {
   const hooks = ["afterEach", "afterAll"].map((name) => [name, Reflect.get(globalThis, name)]);
   for (const [name, hook] of hooks) if (hook) Reflect.set(globalThis, name, undefined);
   try {
-    return library("sessions", makeKit());
+    return offTheClock(() => library("sessions", makeKit()));
   } finally {
     for (const [name, hook] of hooks) if (hook) Reflect.set(globalThis, name, hook);
   }

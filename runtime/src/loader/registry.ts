@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { ask, type Code, compile, forget } from "../engine";
 import { errorOf, handlesByFile } from "../failure";
 import type { How, Lookup } from "../protocol";
+import { offTheClock } from "../world/schedule";
 import { seen } from "../world/seen";
 import { Instance, View } from "./instance";
 import { linked, lookUp } from "./lookups";
@@ -36,6 +37,8 @@ export interface Host {
   page?: object;
   /** Another evaluation of a module that threw, to take its place. */
   rescue?(instance: Instance, error: unknown): Instance | undefined;
+  /** `require.main`. No module that a test loads is it. */
+  main?: object;
   /** Whether CommonJS is imported as Node imports it, even by the project's own code. */
   asNode?: boolean;
   /** Whether `__esModule` is believed even of CommonJS that has no default export. */
@@ -93,12 +96,17 @@ export class Registry {
     return substitute ?? this.instance(typeof target === "number" ? target : this.resolve(from, specifier, how));
   }
 
+  /** A page's modules load in the middle of a test, and the first time that means compiling the whole app. */
+  compile(handle: number): ReturnType<typeof compile> {
+    return this.host.page ? offTheClock(() => compile(handle)) : compile(handle);
+  }
+
   /** The real module. An ES module gets its namespace now, so that a cycle can refer to it before it runs. */
   instance(handle: number): Instance {
     let instance = this.instances.get(handle);
     if (instance) return instance;
     if (seen.mayHaveWritten && !this.used.has(handle) && ask({ kind: "recheck", module: handle })) forget([handle]);
-    const code = compile(handle);
+    const code = this.compile(handle);
     if ("failure" in code) {
       this.used.set(handle, undefined);
       throw errorOf(code.failure);

@@ -32,7 +32,7 @@ export function createRequire(registry: Registry, instance: Instance, importer: 
   resolve.paths = (): string[] => [];
   require.resolve = resolve;
   require.cache = caches.get(registry) ?? createCache(registry);
-  require.main = undefined;
+  require.main = registry.host.main;
   require.extensions = {};
   return require as unknown as NodeJS.Require;
 }

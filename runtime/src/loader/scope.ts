@@ -1,7 +1,7 @@
 // `__gr`: all that compiled code asks of the runtime. The engine's `compile` module writes the calls.
 import { dirname } from "node:path";
 import { condition, operand } from "../api/operands";
-import { type Code, compile } from "../engine";
+import type { Code } from "../engine";
 import { noteSpecifier } from "../world/whereabouts";
 import { library } from "./library";
 import { Instance, NAMESPACE, View } from "./instance";
@@ -53,7 +53,7 @@ export class Scope {
       return evaluated.exports;
     if (evaluated) return evaluated.view(view, registry.asNode(instance));
     const handle = this.code.requests[request][2];
-    if (handle === null || registry.host.isMocked?.(handle) || "failure" in compile(handle)) return undefined;
+    if (handle === null || registry.host.isMocked?.(handle) || "failure" in registry.compile(handle)) return undefined;
     const early = registry.instance(handle);
     return early.isNamespace ? early.exports : undefined;
   }

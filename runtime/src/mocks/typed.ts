@@ -1,6 +1,6 @@
 // The types of the functions that tests in TypeScript mock. tsc is asked as a test ends, of all the values that it gave.
 import type { Claim, Part, Returns } from "../protocol";
-import { offTheClock } from "../sessions/layout/resources";
+import { kit } from "../sessions/kit";
 import type { Stage } from "../sessions/stage";
 import type { Export, Signature } from "./functions";
 import { misuse, type Place } from "./model";
@@ -66,7 +66,7 @@ export class Typed {
     const given = this.given.get(id)?.splice(0) ?? [];
     if (given.length === 0) return undefined;
     try {
-      const answer = offTheClock(() => ask(given.map(({ claim }) => claim)));
+      const answer = kit.offTheClock(() => ask(given.map(({ claim }) => claim)));
       for (const [index, verdict] of verdictsOf(answer, given[0].place).entries()) {
         const { claim, name, place, isPromised } = given[index];
         const meaning = meaningOf<"function">(verdict, claim.part, name, place);

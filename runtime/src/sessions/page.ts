@@ -45,7 +45,7 @@ export function loadJsdom({ registry }: Unit): Jsdom {
   const [[, handle]] = registry.lookUp({
     resolve: { from: kit.main, importer: null, specifier: "jsdom", how: "require" },
   });
-  return kit.startResident(handle).exports as Jsdom;
+  return kit.offTheClock(() => kit.startResident(handle)).exports as Jsdom;
 }
 
 /** Navigation is done here, and the rest of what jsdom complains of is the app's to hear about. */

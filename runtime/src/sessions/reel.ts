@@ -1,7 +1,7 @@
 // In a replay: sends each step to the engine, with the page as the step left it.
 import type { Capture, Step } from "../protocol";
 import { kit, readFile } from "./kit";
-import { fileAt, offTheClock } from "./layout/resources";
+import { fileAt } from "./layout/resources";
 import { URL } from "./node-classes";
 import type { Page } from "./page";
 import type { Tab } from "./tab";
@@ -24,7 +24,7 @@ export class Reel {
 
   flush(): void {
     for (const { tab, ...step } of this.waiting.splice(0)) {
-      const page = tab?.page?.isClosed === false ? offTheClock(() => capture(tab.page as Page)) : null;
+      const page = tab?.page?.isClosed === false ? kit.offTheClock(() => capture(tab.page as Page)) : null;
       kit.post({ kind: "stepped", ...step, page });
     }
   }

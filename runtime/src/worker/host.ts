@@ -1,4 +1,5 @@
 // What a unit's registry is told: which modules the runtime supplies, and what stands in for others.
+import { dirname } from "node:path";
 import * as expectPackage from "@vitest/expect";
 import * as runnerPackage from "@vitest/runner";
 import { createChainable } from "@vitest/runner/utils";
@@ -40,8 +41,10 @@ export function native(code: Code): unknown {
 }
 
 export function hostFor(unit: Unit): Host {
+  const filename = unit.job.path;
   return {
     native,
+    main: { id: filename, filename, path: dirname(filename), exports: {}, children: [], paths: [] },
     substitute: (...request) => unit.mocks.substitute(...request),
     isMocked: (handle) => Boolean(unit.mocks.declared.get(handle)),
     adopt: (importer) => unit.mocks.adopt(importer),

@@ -44,6 +44,16 @@ let alarm: { due: number; timer: NodeJS.Timeout } | undefined;
 
 export const now = (): number => real.now() + time.skipped;
 
+/** The time of a compiler, a build or a browser is not the test's, and must not run out its time-out. */
+export function offTheClock<T>(work: () => T): T {
+  const started = real.now();
+  try {
+    return work();
+  } finally {
+    time.skipped -= Math.floor(real.now() - started);
+  }
+}
+
 export function schedule(delay: number, keep: () => void): Appointment {
   const appointment = { due: Math.floor(now()) + delay, order: order++, keep };
   queue.add(appointment);

@@ -4,7 +4,7 @@ import type { Answer, BuildRequest, Built } from "../../protocol";
 import { entryOf, type Framework, frameworkAt } from "../frameworks";
 import { errorOf, kit } from "../kit";
 import { appStyles, type Named } from "../layout/app-styles";
-import { fileAt, offTheClock } from "../layout/resources";
+import { fileAt } from "../layout/resources";
 import type { Page } from "../page";
 import { documentOfView } from "../served/files";
 import type { Stage } from "../stage";
@@ -20,7 +20,7 @@ export function buildOf({ unit }: Stage, entry: BuildRequest["entry"]): Built {
     return [[id, unit.registry.instances.get(target as number)?.state === "done"]];
   });
   const request = { entry, mocked: mocked.sort() };
-  const [[json]] = offTheClock(() => unit.registry.lookUp({ build: { from: unit.context.page, request } }));
+  const [[json]] = kit.offTheClock(() => unit.registry.lookUp({ build: { from: unit.context.page, request } }));
   const answer: Answer<Built> = JSON.parse(json);
   if ("failure" in answer) throw errorOf(answer.failure);
   return answer.value;

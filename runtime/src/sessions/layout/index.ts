@@ -6,7 +6,7 @@ import type { Page } from "../page";
 import { Mirror } from "./mirror";
 import { completeVersions, innerOf, outerOf } from "./nodes";
 import { explain, Refusal, refusal } from "./refusal";
-import { offTheClock, provide } from "./resources";
+import { provide } from "./resources";
 import { States } from "./states";
 
 type Findings = { [Kind in Finding as keyof Kind]: Kind[keyof Kind] };
@@ -198,7 +198,7 @@ export class Layout {
   }
 
   private receive(): LayoutAnswer {
-    const [answer] = offTheClock(() => kit.receive<LayoutAnswer>());
+    const [answer] = kit.offTheClock(() => kit.receive<LayoutAnswer>());
     if ("broken" in answer) this.breakdown ??= refusal(`layout failed (${answer.broken})`, "this page");
     return answer;
   }

@@ -41,13 +41,3 @@ export function provide(page: Page, address: string): [Change, Buffer?] {
   const isAbsent = address.startsWith(`${ORIGIN}/`) && !page.tab.stage.server.isConfigured;
   return [isAbsent || page.sheets.foreign.has(address) ? { resource: [address, null] } : { unreachable: address }];
 }
-
-/** A build tool's time is not the test's, and must not run out its time-out. */
-export function offTheClock<T>(work: () => T): T {
-  const started = kit.real.now();
-  try {
-    return work();
-  } finally {
-    kit.time.skipped -= Math.floor(kit.real.now() - started);
-  }
-}

@@ -9,7 +9,7 @@ import { appStyles, type AppStyles, isStylesheetLink, type Named } from "./app-s
 import { STYLESHEET } from "../../stylesheet";
 import { cssom, textOfElement, textOfSheet } from "./cssom";
 import { type Inner, innerOf, outerOf } from "./nodes";
-import { fileAt, offTheClock } from "./resources";
+import { fileAt } from "./resources";
 import { numbered } from "./texts";
 
 interface Loader {
@@ -97,7 +97,7 @@ export class Sheets {
     const { registry, context } = this.page.tab.stage.unit;
     for (const text of this.unbuilt) this.noteVariables(text);
     const names = [...this.names].sort().join(" ");
-    offTheClock(() => registry.lookUp({ rules: { from: context.page, sheets: [...this.built.keys()], names } }));
+    kit.offTheClock(() => registry.lookUp({ rules: { from: context.page, sheets: [...this.built.keys()], names } }));
   }
 
   private inOrder(root: Inner): Named[] {
@@ -162,7 +162,7 @@ export class Sheets {
     if (text) return text;
     this.built.set(id, "");
     const [[, handle]] = registry.lookUp({ sheet: { from: context.page, id } });
-    const code = offTheClock(() => kit.compile(handle));
+    const code = kit.offTheClock(() => kit.compile(handle));
     if ("failure" in code) throw errorOf(code.failure);
     // It is evaluated apart from the page's modules, or the result would rest on all of it.
     const apart = new kit.Registry({ native() {}, page: { window: {}, outer: globalThis } });

@@ -3,7 +3,6 @@ import { delimiter, join } from "node:path";
 import type { Order, Reply, Report, Work } from "../../browser/orders";
 import type { Answer, JsonValue } from "../../protocol";
 import { errorOf, kit } from "../kit";
-import { offTheClock } from "../layout/resources";
 import type { Tab } from "../tab";
 
 const PROGRAMS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
@@ -34,7 +33,9 @@ export class BrowserLine {
 
   send(work: Work | undefined, replies: Reply[] = []): Report {
     const order: Order = { tab: this.tab, work, replies };
-    const answer = offTheClock(() => kit.ask<Answer<Report>>({ kind: "browse", order: order as unknown as JsonValue }));
+    const answer = kit.offTheClock(() =>
+      kit.ask<Answer<Report>>({ kind: "browse", order: order as unknown as JsonValue }),
+    );
     if ("value" in answer) return answer.value;
     // A browser that died or never settled may do better next time, so the result is not kept.
     this.owner.stage.unit.timedOut = true;
