@@ -1,8 +1,9 @@
 // Each everyday command on a generated project, at sizes that are ten times apart.
 import fs from "node:fs";
 import path from "node:path";
+import { serverOf } from "../tests/support/processes.mjs";
 import { generate, PLAIN } from "./lib/generate.mjs";
-import { held, serverOf } from "./lib/memory.mjs";
+import { held } from "./lib/memory.mjs";
 import { readOptions } from "./lib/options.mjs";
 import { run } from "./lib/process.mjs";
 import { withProject } from "./lib/projects.mjs";

@@ -1,9 +1,8 @@
 // Where the database comes from: servers, and the developer's own database, which it must never be.
 import assert from "node:assert/strict";
-import fs from "node:fs";
 import { test } from "node:test";
 import { startPostgres } from "./support/postgres.mjs";
-import { isRunning, processesOf, until } from "./support/processes.mjs";
+import { family, isRunning, read, serverOf, until } from "./support/processes.mjs";
 import { project } from "./support/project.mjs";
 
 const withDrivers = (t, files) => project(t, files, { packages: "database" });
@@ -13,15 +12,8 @@ const COUNTS = `import { equal, sql, test } from "greenroom";
 
 /** The processes that the project's server has started, and theirs. */
 function descendantsOf(app) {
-  const below = (pid) =>
-    fs
-      .readdirSync(`/proc/${pid}/task`)
-      .flatMap((task) => fs.readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").match(/\d+/g) ?? [])
-      .flatMap((child) => [
-        { pid: child, name: fs.readFileSync(`/proc/${child}/comm`, "utf8").trim() },
-        ...below(child),
-      ]);
-  return below(processesOf(app).find(({ isServer }) => isServer).pid);
+  const [, ...pids] = family(serverOf(app.root));
+  return pids.map((pid) => ({ pid, name: read(pid, "comm").trim() }));
 }
 
 test("it starts with the first connection, reruns what a migration touches, and dies with the server", async (t) => {
@@ -44,7 +36,7 @@ test("it starts with the first connection, reruns what a migration touches, and 
 
   const started = descendantsOf(app);
   assert.ok(started.some(({ name }) => name === "postgres"));
-  process.kill(processesOf(app).find(({ isServer }) => isServer).pid, "SIGKILL");
+  process.kill(serverOf(app.root), "SIGKILL");
   await until("nothing is left", () => !started.some(({ pid }) => isRunning(pid)));
   app.green(2, ["--all"]);
 
@@ -113,7 +105,7 @@ test("a given server keeps its own databases, and no test reaches the developer'
   });
   Object.assign(app.env, { DATABASE_URL: peer.url, SERVER: peer.url });
   app.green(5);
-  process.kill(processesOf(app).find(({ isServer }) => isServer).pid, "SIGKILL");
+  process.kill(serverOf(app.root), "SIGKILL");
   app.edit("migrations/1.sql", "at ", "made ");
   app.green(5, ["--no-server"]);
   const names = peer.psql("select datname from pg_database where not datistemplate order by 1");

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { finished, processesOf, until } from "./support/processes.mjs";
+import { finished, processesOf, serverOf, until } from "./support/processes.mjs";
 import { project } from "./support/project.mjs";
 
 const FILES = {
@@ -11,7 +11,6 @@ const FILES = {
   "a.test.ts": `import { equal, test } from "greenroom"; import { value } from "./value";
     test("is even", () => equal(value() % 2, 0));`,
 };
-const serverOf = (app) => processesOf(app).find(({ isServer }) => isServer)?.pid;
 
 test("the first command starts it, stop ends it, and CI does without", (t) => {
   const app = project(t, FILES);
@@ -93,7 +92,7 @@ test("killing it in the middle of a run costs time and nothing else", async (t) 
   const run = finished(app.start(["test", "--reporter", "json"]));
   await until("the test runs", () => fs.existsSync(app.path("started")));
   const doomed = processesOf(app).filter(({ isNode }) => isNode);
-  process.kill(serverOf(app), "SIGKILL");
+  process.kill(serverOf(app.root), "SIGKILL");
   const { status, stdout } = await run;
   assert.deepEqual([status, JSON.parse(stdout).numPassedTests], [0, 2]);
   assert.ok(!processesOf(app).some(({ pid }) => doomed.some((old) => old.pid === pid)), "its workers went with it");
@@ -141,6 +140,6 @@ test("it leaves when its project is deleted", async (t) => {
   app.green(1);
   // In one step, since the server may still be writing its cache.
   fs.renameSync(app.root, `${app.root}-gone`);
-  await until("it has gone", () => !serverOf(app));
+  await until("it has gone", () => !serverOf(app.root));
   fs.mkdirSync(app.root);
 });

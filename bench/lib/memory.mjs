@@ -1,5 +1,5 @@
-// The processes and memory of a runner, from Linux's /proc.
-import fs from "node:fs";
+// The memory of a runner's processes, from Linux's /proc.
+import { family, read } from "../../tests/support/processes.mjs";
 import { run } from "./process.mjs";
 
 const SAMPLE_MS = 50;
@@ -31,32 +31,7 @@ export const held = (pids) => pids.reduce((sum, pid) => sum + Math.max(0, ...siz
 /** The kernel's own peak covers the time between samples. Where it keeps none, the present size has to do. */
 const highWaterMark = (pid) => Math.max(0, ...sizes(pid, "status", "VmHWM|VmRSS"));
 
-/** Every process but zombies, as `{ pid, parent, words }`. */
-export function processes() {
-  return fs.readdirSync("/proc").flatMap((name) => {
-    // The name of a program may hold spaces and brackets, so fields are counted from the last bracket.
-    const parent = /^\d+$/.test(name) && /.*\) [^Z] (\d+)/s.exec(read(name, "stat"))?.[1];
-    return parent ? [{ pid: Number(name), parent: Number(parent), words: read(name, "cmdline").split("\0") }] : [];
-  });
-}
-
-export const serverOf = (cwd) => processes().find(({ words }) => words[1] === "serve" && words[2] === cwd).pid;
-
-/** A process, and then all its descendants. */
-export function family(root, all = processes()) {
-  return [root, ...all.filter(({ parent }) => parent === root).flatMap(({ pid }) => family(pid, all))];
-}
-
 function sizes(pid, file, fields) {
   const lines = read(pid, file).matchAll(new RegExp(`^(?:${fields}):\\s+(\\d+) kB`, "gm"));
   return [...lines].map((match) => 1024 * Number(match[1]));
-}
-
-function read(pid, name) {
-  try {
-    return fs.readFileSync(`/proc/${pid}/${name}`, "utf8");
-  } catch {
-    // The process has ended since it was listed.
-    return "";
-  }
 }

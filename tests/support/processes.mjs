@@ -2,6 +2,31 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
+/** A file of a process's in /proc, which is empty if the process has ended since it was listed. */
+export function read(pid, name) {
+  try {
+    return fs.readFileSync(`/proc/${pid}/${name}`, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** Every process but zombies, as `{ pid, parent, words }`. */
+export function processes() {
+  return fs.readdirSync("/proc").flatMap((name) => {
+    // The name of a program may hold spaces and brackets, so fields are counted from the last bracket.
+    const parent = /^\d+$/.test(name) && /.*\) [^Z] (\d+)/s.exec(read(name, "stat"))?.[1];
+    return parent ? [{ pid: Number(name), parent: Number(parent), words: read(name, "cmdline").split("\0") }] : [];
+  });
+}
+
+/** A process, and then all its descendants. */
+export function family(root, all = processes()) {
+  return [root, ...all.filter(({ parent }) => parent === root).flatMap(({ pid }) => family(pid, all))];
+}
+
+export const serverOf = (root) => processes().find(({ words }) => words[1] === "serve" && words[2] === root)?.pid;
+
 /** The project's server and every process that runs in its folder, other than zombies. */
 export function processesOf({ root }) {
   return fs.readdirSync("/proc").flatMap((name) => {
@@ -32,10 +57,4 @@ export function finished(child) {
   return new Promise((resolve) => child.on("close", (status) => resolve({ status, stdout })));
 }
 
-export function isRunning(pid) {
-  try {
-    return !fs.readFileSync(`/proc/${pid}/stat`, "utf8").includes(") Z ");
-  } catch {
-    return false;
-  }
-}
+export const isRunning = (pid) => /\) [^Z] /.test(read(pid, "stat"));
