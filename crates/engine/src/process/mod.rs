@@ -27,7 +27,7 @@ use crate::install::Node;
 use greenroom_os as os;
 
 /// V8 would collect garbage far too often. The runtime's `boot/flags.ts` knows these by name.
-const NODE_FLAGS: [&str; 3] = ["--min-semi-space-size=16", "--max-semi-space-size=32", "--initial-old-space-size=256"];
+const NODE_FLAGS: [&str; 3] = ["--min-semi-space-size=16", "--max-semi-space-size=32", "--initial-old-space-size=192"];
 /// The environment variable that tells code, and what it starts, that it runs under greenroom.
 pub const MARK: &str = "GREENROOM";
 const LOG_LIMIT: u64 = 64 << 10;
