@@ -13,9 +13,9 @@ import { count, differences, greenroomVerdicts, runForVerdicts } from "./lib/ver
 const options = readOptions({ runs: 3 });
 
 /** The first run fills the runner's caches, and is not timed. */
-async function warm(once) {
+async function warm(once, runs = options.runs) {
   const first = await once();
-  return { ...first, ms: await medianOf(options.runs, async () => (await once()).ms) };
+  return { ...first, ms: await medianOf(runs, async () => (await once()).ms) };
 }
 
 async function measureGreenroom(cwd) {
@@ -30,8 +30,9 @@ async function measureGreenroom(cwd) {
   return { ...cached, cold, memory, served: served.ms };
 }
 
+/** It takes far the longest, and so is timed only once. */
 const measureOwnRunner = (suite) =>
-  withCopy(suite, (cwd) => warm(() => runForVerdicts(cwd, ownRunner(suite, reportFile(cwd)), options)));
+  withCopy(suite, (cwd) => warm(() => runForVerdicts(cwd, ownRunner(suite, reportFile(cwd)), options), 1));
 
 async function measureBun(cwd, command) {
   const timed = await warm(() => run(cwd, command, { ...options, capture: true }));
