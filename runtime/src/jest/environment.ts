@@ -43,6 +43,7 @@ export function openJestJsdom(dom: Dom, added: string[] = []): () => void {
   // Jest assigns these to the window, so a copy of it has them.
   for (const name of ["addEventListener", "removeEventListener"])
     Object.defineProperty(globalThis, name, { enumerable: true });
+  aimEventsAtGlobal(dom);
   Object.defineProperty(globalThis, Symbol.toStringTag, { value: "Window" });
   const isWindow = (value: unknown): boolean =>
     Object.prototype.isPrototypeOf.call(
@@ -56,6 +57,20 @@ export function openJestJsdom(dom: Dom, added: string[] = []): () => void {
     configurable: true,
   });
   return close;
+}
+
+/** Code asks whether `event.target === window`, and here `window` is the global object. */
+function aimEventsAtGlobal({ window }: Dom): void {
+  const { prototype } = window.Event;
+  for (const name of ["target", "currentTarget"]) {
+    const read = Object.getOwnPropertyDescriptor(prototype, name)?.get;
+    Object.defineProperty(prototype, name, {
+      get(this: Event): unknown {
+        const target: unknown = read?.call(this);
+        return target === window ? globalThis : target;
+      },
+    });
+  }
 }
 
 /** Makes a global `own` to Node's internal code, and `shown` to all other. */
