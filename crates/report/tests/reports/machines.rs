@@ -64,6 +64,7 @@ fn json_has_the_shape_of_vitests() {
       },
       "startTime": 1000,
       "success": false,
+      "wasInterrupted": false,
       "errors": [
         "Error: red"
       ],
