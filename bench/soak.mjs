@@ -76,7 +76,9 @@ async function soak(cwd) {
     if (save % SAVES_PER_CONFIGURATION) write(`${index}.ts`, source(index));
     else await reconfigure(index, save);
     if (below(8) === 0) kills += await killWorker(server, started);
-    const mistakes = wrongIn(await nextReport());
+    const report = await nextReport();
+    const mistakes = wrongIn(report);
+    for (const { message } of report.testResults) if (message) progress(`save ${save}: ${message}`);
     waits.push(performance.now() - savedAt);
     for (const [test, shown] of mistakes) progress(`save ${save}: test ${test} ${expected(test)} It gave: ${shown}`);
     wrong += mistakes.length;

@@ -80,6 +80,7 @@ impl<'a> Attempt<'a> {
     /// Sends the file's result as soon as it is known, unless the run is abandoned first.
     pub fn run(mut self, slot: &mut Option<Process>) {
         while !self.is_complete() {
+            let is_reused = slot.is_some();
             let mut worker = match self.start(slot) {
                 Ok(worker) => worker,
                 Err(failure) => {
@@ -96,6 +97,8 @@ impl<'a> Attempt<'a> {
                     *slot = (!retire).then_some(worker);
                 }
                 Err(Silence::Cancelled) => return self.store(),
+                // A worker that was killed while it was idle can take a while to die, and that uses up no try.
+                Err(Silence::Died) if is_reused && progress.unit.is_none() && worker.end().1 => {}
                 Err(silence) if !self.is_complete() => self.recover(&silence, worker, progress),
                 Err(_) => {}
             }
