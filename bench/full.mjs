@@ -43,7 +43,7 @@ const [times, verdicts] = [[], []];
 for (const suite of loadSuites(options.names)) {
   progress(suite.name);
   const ours = await withCopy(suite, measureGreenroom);
-  const own = options.peers ? await measureOwnRunner(suite) : undefined;
+  const own = options.peers && !options.onlyBun ? await measureOwnRunner(suite) : undefined;
   const underBun =
     options.peers && suite.bunFlags
       ? await withCopy(suite, (cwd) => unlessTimedOut(measureBun(cwd, bun(suite.bunFlags))))

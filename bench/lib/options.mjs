@@ -10,11 +10,11 @@ export function readOptions(defaults) {
   const flags = Object.fromEntries(Object.keys(numbers).map((name) => [name, { type: "string" }]));
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { ...flags, "no-peers": { type: "boolean" } },
+    options: { ...flags, "no-peers": { type: "boolean" }, "only-bun": { type: "boolean" } },
   });
   for (const name of Object.keys(numbers).filter((flag) => flag in values)) {
     if (!/^[1-9]\d*$/.test(values[name])) throw new Error(`--${name} takes a whole number above 0`);
     numbers[name] = Number(values[name]);
   }
-  return { ...numbers, peers: !values["no-peers"], names: positionals };
+  return { ...numbers, peers: !values["no-peers"], onlyBun: values["only-bun"], names: positionals };
 }
